@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.28...4.1)
+project(limen VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Stencil and boundary kernels from symbolic specifications")
+
+set(LIMEN_GPU AUTO CACHE STRING "GPU back end: AUTO, OFF, CUDA or HIP")
+set_property(CACHE LIMEN_GPU PROPERTY STRINGS AUTO OFF CUDA HIP)
+set(LIMEN_HIP_PLATFORM amd CACHE STRING "What HIP runs on: amd or nvidia")
+set(LIMEN_CPU_ARCH x86-64-v3 CACHE STRING "-march on x86-64, which should have FMA; may be empty")
+option(LIMEN_OPENMP "Run CPU loops on all cores, if the compiler has OpenMP" ON)
+option(LIMEN_WERROR "Treat warnings as errors" OFF)
+option(LIMEN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LIMEN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(LIMEN_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/LimenGpu.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/LimenTopLevel.cmake)
+endif()
+include(cmake/LimenOptions.cmake)
+include(cmake/LimenTargets.cmake)
+include(cmake/LimenKernels.cmake)
+
+# limen::device is the vendor wrapper alone, for those who want nothing else.
+limen_add_layers(device FOLDERS device)
+target_include_directories(limen_device PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_compile_features(limen_device PUBLIC cxx_std_20)
+target_compile_definitions(limen_device PUBLIC
+  LIMEN_HAS_GPU=$<BOOL:${LIMEN_GPU_LANGUAGE}>
+  LIMEN_USE_HIP=$<STREQUAL:${LIMEN_GPU_API},HIP>)
+target_compile_options(limen_device PUBLIC $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
+if(LIMEN_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+endif()
+if(LIMEN_OPENMP AND OpenMP_CXX_FOUND)
+  target_link_libraries(limen_device PUBLIC OpenMP::OpenMP_CXX)
+  target_compile_options(limen_device PUBLIC
+    $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${OpenMP_CXX_FLAGS}>)
+endif()
+if(LIMEN_GPU_API STREQUAL "HIP" AND LIMEN_HIP_PLATFORM STREQUAL "nvidia")
+  include(cmake/LimenHipOnNvidia.cmake)
+endif()
+include(cmake/LimenBlas.cmake OPTIONAL)
+
+limen_add_layers(limen FOLDERS grid execute)
+target_link_libraries(limen_limen PUBLIC limen::device)
+
+limen_add_committed_kernels("${PROJECT_SOURCE_DIR}/generated")
+
+if(LIMEN_BUILD_TESTS)
+  enable_testing()
+endif()
+if(LIMEN_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(LIMEN_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(LIMEN_BUILD_BENCHMARKS)
+  limen_add_folders("${PROJECT_SOURCE_DIR}/benchmarks")
+endif()

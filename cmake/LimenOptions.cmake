@@ -1,0 +1,25 @@
+# limen::options: the compiler flags of limen's own targets and of generated kernels.
+#
+# It is always linked privately, so a solver's own sources keep their flags. Link it yourself for
+# the same bits on CPU and GPU in your own loops.
+
+# The generator places every fused multiply-add, so the compiler must add none. Without errno and
+# traps, square roots and selects vectorise; neither flag changes a result.
+set(arithmetic -ffp-contract=off -fno-math-errno -fno-trapping-math)
+set(warnings -Wall -Wextra -Wconversion $<$<BOOL:${LIMEN_WERROR}>:-Werror>)
+set(processor "")
+if(LIMEN_CPU_ARCH AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  set(processor -march=${LIMEN_CPU_ARCH})
+endif()
+
+set(host_flags ${arithmetic} ${warnings} ${processor})
+set(nvcc_flags ${host_flags})
+list(FILTER nvcc_flags EXCLUDE REGEX Werror)
+list(TRANSFORM nvcc_flags PREPEND -Xcompiler=)
+# No --expt-relaxed-constexpr: with it nvcc 13 silently drops std::complex arithmetic in kernels.
+list(APPEND nvcc_flags --fmad=false $<$<BOOL:${LIMEN_WERROR}>:--Werror=all-warnings>)
+
+add_library(limen_options INTERFACE)
+add_library(limen::options ALIAS limen_options)
+target_compile_options(limen_options INTERFACE
+  "$<IF:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,${nvcc_flags},${host_flags}>")

@@ -1,0 +1,65 @@
+# Functions that declare limen's libraries and programs.
+
+# Adds sources to a target, with limen's flags. The GPU compiler takes .cu files; where there is
+# none, they are plain C++.
+function(limen_target_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  target_link_libraries(${target} PRIVATE limen::options)
+  set_target_properties(${target} PROPERTIES CXX_SCAN_FOR_MODULES OFF)
+
+  set(gpu_sources ${ARGN})
+  list(FILTER gpu_sources INCLUDE REGEX "\\.cu$")
+  set(language CXX)
+  if(LIMEN_GPU_LANGUAGE)
+    set(language ${LIMEN_GPU_LANGUAGE})
+    set_target_properties(${target} PROPERTIES ${language}_STANDARD 20)
+  endif()
+  set_source_files_properties(${gpu_sources} PROPERTIES LANGUAGE ${language})
+endfunction()
+
+# Declares a static library from sources whose .cu files are needed only with a GPU.
+function(_limen_add_library target)
+  set(sources ${ARGN})
+  if(NOT LIMEN_GPU_LANGUAGE)
+    list(FILTER sources EXCLUDE REGEX "\\.cu$")
+  endif()
+  if(NOT sources)  # TEMPORARY
+    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+    set(sources ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+  endif()
+  add_library(${target} STATIC)
+  limen_target_sources(${target} ${sources})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+# limen_add_layers(<name> FOLDERS <folder>...) declares limen::<name> from folders of src/.
+function(limen_add_layers name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" FOLDERS)
+  set(sources "")
+  foreach(folder IN LISTS arg_FOLDERS)
+    file(GLOB found CONFIGURE_DEPENDS "src/${folder}/*.cpp" "src/${folder}/*.cu")
+    list(APPEND sources ${found})
+  endforeach()
+  _limen_add_library(limen_${name} ${sources})
+  add_library(limen::${name} ALIAS limen_${name})
+endfunction()
+
+# limen_add_program(<name> SOURCES <file>... [LIBRARIES <target>...])
+function(limen_add_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name})
+  limen_target_sources(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+endfunction()
+
+# Adds every subfolder of `parent` that has a CMakeLists.txt, in alphabetical order.
+function(limen_add_folders parent)
+  file(GLOB lists CONFIGURE_DEPENDS "${parent}/*/CMakeLists.txt")
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    if(NOT LIMEN_ONLY OR name IN_LIST LIMEN_ONLY OR name MATCHES "^(common|support)$")  # TEMPORARY
+      add_subdirectory("${folder}")
+    endif()
+  endforeach()
+endfunction()
