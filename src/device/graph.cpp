@@ -1,0 +1,124 @@
+#include <limen/device/graph.hpp>
+#include <string>
+#include <utility>
+
+#include "vendor.hpp"
+
+namespace limen {
+namespace {
+
+// NOLINTNEXTLINE(*-avoid-non-const-global-variables): the vendors' capture state is per thread too
+thread_local std::vector<HostEffect>* open_capture = nullptr;
+
+void undo_first(const std::vector<HostEffect>& effects, std::size_t count) {
+  while (count-- > 0) {
+    if (effects[count].undo) {
+      effects[count].undo();
+    }
+  }
+}
+
+/// A stream's capture, which ends with this object so that the stream stays usable.
+class StreamCapture {
+ public:
+  explicit StreamCapture(StreamView<Gpu> stream) : stream_(stream) {
+    LIMEN_CALL(StreamBeginCapture, stream.native(), LIMEN_VENDOR(StreamCaptureModeThreadLocal));
+  }
+  StreamCapture(const StreamCapture&) = delete;
+  StreamCapture(StreamCapture&&) = delete;
+  StreamCapture& operator=(const StreamCapture&) = delete;
+  StreamCapture& operator=(StreamCapture&&) = delete;
+
+  ~StreamCapture() {
+    if (open_) {
+      vendor::succeeded(LIMEN_TRY(StreamEndCapture, stream_.native(), &draft_));
+    }
+    if (draft_ != nullptr) {
+      vendor::succeeded(LIMEN_TRY(GraphDestroy, draft_));
+    }
+  }
+
+  detail::OwnedNative<NativeGraph> finish() {
+    open_ = false;
+    LIMEN_CALL(StreamEndCapture, stream_.native(), &draft_);
+    NativeGraph graph = nullptr;
+    vendor::instantiate(&graph, draft_);
+    return detail::OwnedNative<NativeGraph>(graph);
+  }
+
+ private:
+  StreamView<Gpu> stream_;
+  vendor::GraphDraft draft_ = nullptr;
+  bool open_ = true;
+};
+
+void require_no_capture(const char* call) {
+  if (Graph::capturing()) {
+    throw Error(std::string(call) + " cannot be called while this thread captures a graph");
+  }
+}
+
+}  // namespace
+
+void detail::DestroyNative::operator()(NativeGraph graph) const noexcept {
+  vendor::succeeded(LIMEN_TRY(GraphExecDestroy, graph));
+}
+
+detail::HostEffects detail::HostEffects::collect(const std::function<void()>& work) {
+  HostEffects collected;
+  const auto close = [&effects = collected.effects_] {
+    open_capture = nullptr;
+    undo_first(effects, effects.size());
+  };
+  open_capture = &collected.effects_;
+  try {
+    work();
+  } catch (...) {
+    close();
+    throw;
+  }
+  close();
+  return collected;
+}
+
+void detail::HostEffects::replay(const std::function<void()>& launch) const {
+  std::size_t done = 0;
+  try {
+    for (; done < effects_.size(); ++done) {
+      effects_[done].replay();
+    }
+    launch();
+  } catch (...) {
+    undo_first(effects_, done);
+    throw;
+  }
+}
+
+void Graph::capture(StreamView<Gpu> stream, const std::function<void()>& work) {
+  require_no_capture("Graph::capture");
+  if (stream.native() == nullptr) {
+    throw Error("Graph::capture needs a stream of its own: the default stream cannot be captured");
+  }
+  StreamCapture capture(stream);
+  auto effects = detail::HostEffects::collect(work);
+  owned_ = capture.finish();
+  effects_ = std::move(effects);
+}
+
+void Graph::launch(StreamView<Gpu> stream) const {
+  require_no_capture("Graph::launch");
+  if (!owned_) {
+    throw Error("Graph::launch: nothing has been captured");
+  }
+  effects_.replay([this, stream] { LIMEN_CALL(GraphLaunch, native(), stream.native()); });
+}
+
+bool Graph::capturing() noexcept { return open_capture != nullptr; }
+
+void Graph::record(HostEffect effect) {
+  if (capturing()) {
+    open_capture->push_back(std::move(effect));
+  }
+}
+
+}  // namespace limen
