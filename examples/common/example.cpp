@@ -1,0 +1,143 @@
+#include "common/example.hpp"
+
+#include <exception>
+#include <filesystem>
+#include <iomanip>
+#include <iostream>
+#include <sstream>
+#include <type_traits>
+#include <utility>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <limen/device/device.hpp>
+
+namespace limen::example {
+namespace {
+
+bool admits(Limits limits, double value) { return value >= limits.min && value <= limits.max; }
+
+std::string describe(Limits limits) {
+  const bool has_min = limits.min > Limits{}.min;
+  const bool has_max = limits.max < Limits{}.max;
+  std::ostringstream text;
+  text << std::setprecision(12);
+  if (has_min && has_max) {
+    text << "from " << limits.min << " to " << limits.max;
+  } else if (has_min) {
+    text << "at least " << limits.min;
+  } else if (has_max) {
+    text << "at most " << limits.max;
+  } else {
+    text << "finite";
+  }
+  return text.str();
+}
+
+// CLI::Range lets NaN through.
+template <class Number>
+void add_number(CLI::App& parser, const std::string& name, Number& value, const std::string& help,
+                Limits limits) {
+  const auto check = [limits](const std::string& text) -> std::string {
+    std::istringstream input(text);
+    Number number{};
+    if (input >> number && input.eof() && admits(limits, static_cast<double>(number))) return {};
+    const std::string kind = std::is_integral_v<Number> ? "an integer" : "a number";
+    return "'" + text + "' is not " + kind + " that is " + describe(limits);
+  };
+  CLI::Option* option = parser.add_option(name, value, help)->check(check, describe(limits));
+  if (admits(limits, static_cast<double>(value))) option->capture_default_str();
+}
+
+void print_scalars(const Report& report) {
+  for (const auto& [key, value] : report.items()) {
+    if (value.is_structured()) continue;
+    std::cout << std::left << std::setw(15) << key << ' ';
+    if (value.is_string()) {
+      std::cout << value.get<std::string>();
+    } else if (value.is_number_float()) {
+      std::cout << value.get<double>();
+    } else {
+      std::cout << value;
+    }
+    std::cout << '\n';
+  }
+}
+
+}  // namespace
+
+Example::Example(const std::string& description, std::string default_precision)
+    : parser_(std::make_unique<CLI::App>(description)), precision_(std::move(default_precision)) {
+  option("--backend", backend_, "Where to run; by default the GPU, if there is one",
+         {"cpu", "gpu"});
+  option("--precision", precision_, "Number type", {"f32", "f64"});
+  flag("--json", json_, "Print one JSON object on stdout");
+}
+
+Example::~Example() = default;
+
+void Example::option(const std::string& name, int& value, const std::string& help, Limits limits) {
+  add_number(*parser_, name, value, help, limits);
+}
+
+void Example::option(const std::string& name, std::int64_t& value, const std::string& help,
+                     Limits limits) {
+  add_number(*parser_, name, value, help, limits);
+}
+
+void Example::option(const std::string& name, double& value, const std::string& help,
+                     Limits limits) {
+  add_number(*parser_, name, value, help, limits);
+}
+
+void Example::option(const std::string& name, std::string& value, const std::string& help,
+                     const std::vector<std::string>& choices) {
+  CLI::Option* added = parser_->add_option(name, value, help)->capture_default_str();
+  if (!choices.empty()) added->check(CLI::IsMember(choices));
+}
+
+void Example::flag(const std::string& name, bool& value, const std::string& help) {
+  parser_->add_flag(name, value, help);
+}
+
+void Example::choose_backend() {
+  if (backend_.empty()) {
+    backend_ = gpu_count() > 0 ? "gpu" : "cpu";
+  } else if (backend_ == "gpu" && gpu_count() == 0) {
+    throw BadArgument(has_gpu ? "--backend gpu: no GPU was found"
+                              : "--backend gpu: this program was built without a GPU toolkit");
+  }
+}
+
+int Example::run(int argc, const char* const* argv, const std::function<Report()>& body) {
+  const auto fail = [&](const std::exception& error, int status) {
+    std::cerr << std::filesystem::path(argv[0]).filename().string() << ": " << error.what() << '\n';
+    return status;
+  };
+  try {
+    parser_->parse(argc, argv);
+    choose_backend();
+    Report report{{"backend", backend_}, {"precision", precision_}};
+    report.update(body());
+    if (json_) {
+      std::cout << report << '\n';
+    } else {
+      print_scalars(report);
+    }
+    return 0;
+  } catch (const CLI::Success& help) {
+    return parser_->exit(help);
+  } catch (const CLI::ParseError& error) {
+    return fail(error, 2);
+  } catch (const BadArgument& error) {
+    return fail(error, 2);
+  } catch (const std::bad_alloc&) {
+    return fail(std::runtime_error("out of memory; try a smaller case"), 1);
+  } catch (const std::exception& error) {
+    return fail(error, 1);
+  }
+}
+
+}  // namespace limen::example

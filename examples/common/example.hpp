@@ -1,0 +1,83 @@
+// The command line, report and exit status that all examples share.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include <limen/device/backend.hpp>
+
+namespace CLI {
+class App;
+}
+
+namespace limen::example {
+
+/// An example's results. Printed whole with --json; otherwise its scalars, one a line.
+using Report = nlohmann::ordered_json;
+
+/// Arguments that parse but make no sense together. Exits with 2, as a parse error does.
+class BadArgument : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+/// The closed interval in which an option's value must lie. It never admits NaN or infinity.
+struct Limits {
+  double min = std::numeric_limits<double>::lowest();
+  double max = std::numeric_limits<double>::max();
+};
+
+/// An example program, with --help, --backend, --precision and --json.
+class Example {
+ public:
+  explicit Example(const std::string& description, std::string default_precision = "f32");
+  Example(const Example&) = delete;
+  Example& operator=(const Example&) = delete;
+  ~Example();
+
+  // Each option's default is what `value` holds now. --help shows it if it is one that a user could
+  // give, so a default outside the limits can stand for "choose for me".
+  void option(const std::string& name, int& value, const std::string& help, Limits limits = {});
+  void option(const std::string& name, std::int64_t& value, const std::string& help,
+              Limits limits = {});
+  void option(const std::string& name, double& value, const std::string& help, Limits limits = {});
+  void option(const std::string& name, std::string& value, const std::string& help,
+              const std::vector<std::string>& choices = {});
+  void flag(const std::string& name, bool& value, const std::string& help);
+
+  /// Parses the arguments, calls `body.operator()<Real, Backend>()` and prints the Report that it
+  /// returns. Gives the exit status: 0, 2 for a bad argument, or 1 for any other error.
+  template <class Body>
+  int main(int argc, const char* const* argv, Body body) {
+    return run(argc, argv, [&]() -> Report {
+      if constexpr (has_gpu) {
+        if (backend_ == "gpu") return with_precision<Gpu>(body);
+      }
+      return with_precision<Cpu>(body);
+    });
+  }
+
+ private:
+  template <class Backend, class Body>
+  Report with_precision(Body& body) const {
+    if (precision_ == "f32") return body.template operator()<float, Backend>();
+    return body.template operator()<double, Backend>();
+  }
+
+  int run(int argc, const char* const* argv, const std::function<Report()>& body);
+  void choose_backend();
+
+  std::unique_ptr<CLI::App> parser_;
+  std::string backend_;
+  std::string precision_;
+  bool json_ = false;
+};
+
+}  // namespace limen::example

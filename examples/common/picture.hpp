@@ -1,0 +1,29 @@
+// Writes a plane of values as a PNG picture.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+namespace limen::example {
+
+enum class Colours : std::uint8_t {
+  heat,      ///< black through red to yellow, from the least value to the greatest
+  speed,     ///< violet through green to yellow, likewise
+  diverging  ///< blue through white to red, with white at 0
+};
+
+struct Picture {
+  int width;
+  int height;
+  Colours colours = Colours::speed;
+  /// The values at the ends of the colour map; if they are equal, the data's own range.
+  double low = 0;
+  double high = 0;
+};
+
+/// Draws `value(x, y)` with y upwards and NaN (for walls) in grey. Small pictures are enlarged.
+void write_picture(const std::string& path, Picture picture,
+                   const std::function<double(int, int)>& value);
+
+}  // namespace limen::example

@@ -1,0 +1,111 @@
+# Sourced by the other scripts: installs what is missing, and uses no network where nothing is.
+# shellcheck shell=bash
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+caller=$PWD
+cd "$root"
+export PATH="$root/.venv/bin:$PATH"
+export PYTHONPATH="$root/codegen${PYTHONPATH:+:$PYTHONPATH}"
+export PIP_DISABLE_PIP_VERSION_CHECK=1
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+fail() {
+  printf '%s: %s\n' "$0" "$*" >&2
+  exit 2
+}
+
+# Whether a command, an absolute path, or a header (such as CLI/CLI.hpp) is there.
+have() {
+  local prefix prefixes
+  case $1 in
+    /*) [[ -e $1 ]] ;;
+    *.h | *.hpp)
+      IFS=: read -ra prefixes <<<"/usr:/usr/local:${CMAKE_PREFIX_PATH:-}"
+      for prefix in "${prefixes[@]}"; do
+        [[ -e $prefix/include/$1 || -e $prefix/include/$(uname -m)-linux-gnu/$1 ]] && return 0
+      done
+      return 1
+      ;;
+    *) command -v "$1" >/dev/null ;;
+  esac
+}
+
+apt_install() {
+  local run=(env DEBIAN_FRONTEND=noninteractive)
+  have apt-get || fail "please install your system's counterparts of Debian's: $*"
+  [[ $EUID -eq 0 ]] || run=(sudo "${run[@]}")
+  say "Installing $*"
+  "${run[@]}" apt-get update -qq >&2 || say "Could not update the package lists; trying the old ones"
+  "${run[@]}" apt-get install -qq -y --no-install-recommends "$@" >/dev/null ||
+    fail "could not install: $*"
+}
+
+# need_packages PACKAGE=SIGN...: installs each Debian package whose sign (see `have`) is missing.
+need_packages() {
+  local entry missing=()
+  for entry in "$@"; do
+    have "${entry#*=}" || missing+=("${entry%%=*}")
+  done
+  [[ ${#missing[@]} -eq 0 ]] || apt_install "${missing[@]}"
+}
+
+# Prints pyproject.toml's dependencies, and those of the named extras, one a line.
+requirements() {
+  python3 - "$@" <<'PYTHON'
+import pathlib, sys, tomllib
+project = tomllib.loads(pathlib.Path("pyproject.toml").read_text("utf-8"))["project"]
+extras = [project["optional-dependencies"][name] for name in sys.argv[1:]]
+print(*sum(extras, project["dependencies"]), sep="\n")
+PYTHON
+}
+
+# need_python [EXTRA...]: the generator's dependencies, CMake and Ninja. They go into .venv/,
+# unless there is none and the system's Python already has them all.
+need_python() {
+  local listed wanted
+  python3 -c 'import tomllib' 2>/dev/null || fail "python3 must be 3.11 or newer"
+  listed=$(requirements "$@")
+  mapfile -t wanted <<<"$listed"
+  wanted+=("cmake>=3.28" ninja)
+  if [[ ! -d .venv || -x .venv/bin/limen ]] &&
+    python3 -m pip install --dry-run --no-index "${wanted[@]}" &>/dev/null; then
+    return
+  fi
+  if [[ ! -x .venv/bin/pip ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+    python3 -m venv .venv
+    hash -r
+  fi
+  say "Installing Python packages into .venv/"
+  python3 -m pip install --quiet --editable . "${wanted[@]}" >&2
+}
+
+# need_toolchain [EXTRA...]: all that configuring needs. A GPU toolkit is used if it is there.
+need_toolchain() {
+  need_packages "g++=${CXX:-c++}" python3=python3 \
+    libcli11-dev=CLI/CLI.hpp nlohmann-json3-dev=nlohmann/json.hpp libstb-dev=stb/stb_image_write.h \
+    libgtest-dev=gtest/gtest.h libgmock-dev=gmock/gmock.h
+  need_python "$@"
+}
+
+# configure PRESET [OPTION...]
+configure() {
+  local preset=$1 generator=()
+  shift
+  # A build/ that was configured by hand keeps its generator.
+  if [[ $preset == default && -e build/Makefile ]]; then generator=(-G "Unix Makefiles"); fi
+  cmake --preset "$preset" "${generator[@]}" --log-level=WARNING "$@" >&2
+}
+
+# build PRESET [TARGET...]
+build() {
+  local preset=$1
+  shift
+  cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}" \
+    --target "${@:-all}" >&2
+}
+
+# Not `nproc` alone, which obeys OMP_NUM_THREADS.
+cores() { env -u OMP_NUM_THREADS nproc; }
