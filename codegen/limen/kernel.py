@@ -1,0 +1,156 @@
+"""The `sweep` and `boundary` decorators, and the link that a boundary is written against."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, overload
+
+import sympy
+
+from limen.errors import Location, SpecError, calling_line
+from limen.operators import displace
+from limen.stencil import Offset, Stencil
+from limen.symbols import DomainTest, Expression, checked_name, x, y, z
+
+PRECISIONS = ("f16", "f32", "f64")
+DEFAULT_PRECISIONS = ("f32", "f64")
+DEFAULT_THREADS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A sweep (no stencil) or a boundary, not yet traced. `dimensions` is 0 if not stated."""
+
+    function: Callable[..., Any]
+    name: str
+    doc: str
+    stencil: Stencil | None
+    dimensions: int
+    precisions: tuple[str, ...]
+    threads: int
+    location: Location
+
+
+def _kernel(
+    function: Callable[..., Any],
+    name: str | None,
+    stencil: Stencil | None,
+    dimensions: int,
+    precisions: Iterable[str],
+    threads: int,
+) -> Kernel:
+    if not callable(function):
+        raise SpecError(f"expected a function, not {function!r}; a sweep's options go by name")
+    wanted = {precisions} if isinstance(precisions, str) else set(precisions)
+    if not wanted or not wanted <= set(PRECISIONS):
+        raise SpecError(f"precisions are some of {', '.join(PRECISIONS)}, not {precisions!r}")
+    if not (isinstance(threads, int) and threads in range(32, 1025, 32)):
+        raise SpecError(f"threads is a multiple of 32 up to 1024, not {threads!r}")
+    name = getattr(function, "__name__", "<lambda>") if name is None else name
+    if name == "<lambda>":
+        raise SpecError("this function has no name; give the kernel one with name=")
+    doc = inspect.cleandoc(function.__doc__ or "") if inspect.isroutine(function) else ""
+    ordered = tuple(precision for precision in PRECISIONS if precision in wanted)
+    return Kernel(
+        function, checked_name(name), doc, stencil, dimensions, ordered, threads, calling_line()
+    )
+
+
+@overload
+def sweep(
+    function: Callable[[], Any],
+    *,
+    name: str | None = ...,
+    dimensions: int | None = ...,
+    precisions: Iterable[str] = ...,
+    threads: int = ...,
+) -> Kernel: ...
+
+
+@overload
+def sweep(
+    *,
+    name: str | None = ...,
+    dimensions: int | None = ...,
+    precisions: Iterable[str] = ...,
+    threads: int = ...,
+) -> Callable[[Callable[[], Any]], Kernel]: ...
+
+
+def sweep(
+    function: Callable[[], Any] | None = None,
+    *,
+    name: str | None = None,
+    dimensions: int | None = None,
+    precisions: Iterable[str] = DEFAULT_PRECISIONS,
+    threads: int = DEFAULT_THREADS,
+) -> Kernel | Callable[[Callable[[], Any]], Kernel]:
+    """Makes a kernel over all cells from a function that returns {target: value}."""
+    if dimensions not in (None, 2, 3):
+        raise SpecError(f"dimensions is 2 or 3, not {dimensions!r}")
+
+    def decorate(function: Callable[[], Any]) -> Kernel:
+        return _kernel(function, name, None, int(dimensions or 0), precisions, threads)
+
+    return decorate if function is None else decorate(function)
+
+
+def boundary(
+    stencil: Stencil,
+    *,
+    name: str | None = None,
+    precisions: Iterable[str] = DEFAULT_PRECISIONS,
+    threads: int = DEFAULT_THREADS,
+) -> Callable[[Callable[["Link"], Any]], Kernel]:
+    """Makes a kernel over links from a function that returns {target: value} or equations."""
+    if not isinstance(stencil, Stencil):
+        raise SpecError("a boundary needs a stencil, as in @boundary(D3Q7)")
+    return lambda function: _kernel(
+        function, name, stencil, stencil.dimensions, precisions, threads
+    )
+
+
+class Link:
+    """One direction from a domain cell to a boundary cell. Offsets count from the domain cell."""
+
+    def __init__(self, stencil: Stencil, direction: int) -> None:
+        self.stencil = stencil
+        self.direction = direction
+        self.opposite = stencil.opposite(direction)
+        self.c = stencil.directions[direction]
+        self.weight: Expression = stencil.weights[direction]
+        self.length: Expression = sympy.sqrt(self.c.dot(self.c))
+        self.inside, self.outside, self.behind = 0 * self.c, self.c, -self.c
+        self._domain_tests: dict[Offset, DomainTest] = {}
+
+    @property
+    def midpoint(self) -> Expression:
+        """Where the link meets the wall, in global cell indices."""
+        return sympy.ImmutableMatrix(
+            [at - sympy.Rational(step, 2) for at, step in zip((x, y, z), self.c, strict=False)]
+        )
+
+    def mean(self, value: Any) -> Expression:
+        """The value halfway along the link."""
+        inside, outside = self._ends(value)
+        return (inside + outside) / 2
+
+    def derivative(self, value: Any) -> Expression:
+        """The slope along the link, outwards."""
+        inside, outside = self._ends(value)
+        return (outside - inside) / self.length
+
+    def _ends(self, value: Any) -> tuple[Expression, Expression]:
+        # Bare fields are at the inside cell, but x, y and z are those of the outside cell.
+        return displace(value, self.inside, self.behind), displace(value, self.outside, self.inside)
+
+    def in_domain(self, offset: Iterable[int]) -> Expression:
+        """The condition that a neighbour of the inside cell is a domain cell."""
+        cell = self.inside + offset
+        if max(map(abs, cell)) > 1:
+            raise SpecError(f"in_domain sees only the inside cell's neighbours, not {cell}")
+        if cell in (self.inside, self.outside):
+            return sympy.true if cell == self.inside else sympy.false
+        if cell not in self._domain_tests:
+            self._domain_tests[cell] = DomainTest.create(f"in_domain{cell}", offset=cell)
+        return self._domain_tests[cell] > 0

@@ -1,0 +1,20 @@
+"""The specs that ship; `generated/` holds their output."""
+
+from limen import D2Q5, D3Q7, Field
+from limen.library.diffusion import dirichlet, dirichlet_wall, heat, neumann, robin
+
+NAMESPACE = "limen::library"
+
+u = Field("u")
+
+Dirichlet = dirichlet(D3Q7, u)
+DirichletWall = dirichlet_wall(D3Q7, u)
+Neumann = neumann(D3Q7, u)
+Robin = robin(D3Q7, u)
+Heat = heat(3, u)
+
+Dirichlet2D = dirichlet(D2Q5, u, "Dirichlet2D")
+DirichletWall2D = dirichlet_wall(D2Q5, u, "DirichletWall2D")
+Neumann2D = neumann(D2Q5, u, "Neumann2D")
+Robin2D = robin(D2Q5, u, "Robin2D")
+Heat2D = heat(2, u, "Heat2D")
