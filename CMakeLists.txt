@@ -27,18 +27,13 @@ target_compile_features(limen_device PUBLIC cxx_std_20)
 target_compile_definitions(limen_device PUBLIC
   LIMEN_HAS_GPU=$<BOOL:${LIMEN_GPU_LANGUAGE}>
   LIMEN_USE_HIP=$<STREQUAL:${LIMEN_GPU_API},HIP>)
-target_compile_options(limen_device PUBLIC $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
 if(LIMEN_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    target_link_libraries(limen_device PRIVATE OpenMP::OpenMP_CXX)
+  endif()
 endif()
-if(LIMEN_OPENMP AND OpenMP_CXX_FOUND)
-  target_link_libraries(limen_device PUBLIC OpenMP::OpenMP_CXX)
-  target_compile_options(limen_device PUBLIC
-    $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${OpenMP_CXX_FLAGS}>)
-endif()
-if(LIMEN_GPU_API STREQUAL "HIP" AND LIMEN_HIP_PLATFORM STREQUAL "nvidia")
-  include(cmake/LimenHipOnNvidia.cmake)
-endif()
+include(cmake/LimenVendor.cmake)
 include(cmake/LimenBlas.cmake OPTIONAL)
 
 limen_add_layers(limen FOLDERS grid execute)

@@ -12,7 +12,8 @@ if(LIMEN_CPU_ARCH AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(processor -march=${LIMEN_CPU_ARCH})
 endif()
 
-set(host_flags ${arithmetic} ${warnings} ${processor})
+# -fopenmp-simd honours `omp simd` without the OpenMP runtime, which only limen::device needs.
+set(host_flags ${arithmetic} ${warnings} ${processor} -fopenmp-simd)
 set(nvcc_flags ${host_flags})
 list(FILTER nvcc_flags EXCLUDE REGEX Werror)
 list(TRANSFORM nvcc_flags PREPEND -Xcompiler=)
