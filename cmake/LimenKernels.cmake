@@ -24,11 +24,15 @@ endfunction()
 # Builds nothing but the generated sources of every limen_add_kernels, as linters need them.
 add_custom_target(limen_generate)
 
+find_program(LIMEN_PYTHON NAMES python3 python HINTS "${PROJECT_SOURCE_DIR}/.venv/bin"
+             DOC "Python with SymPy and Jinja2, to run the generator")
+
 # The command line of the generator that belongs to this runtime.
 function(_limen_generator result)
+  if(NOT LIMEN_PYTHON)
+    message(FATAL_ERROR "Generating kernels needs Python: set LIMEN_PYTHON.")
+  endif()
   cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH root)
-  find_program(LIMEN_PYTHON NAMES python3 python HINTS "${root}/.venv/bin" REQUIRED
-               DOC "Python with SymPy and Jinja2, to run the generator")
   # -B keeps bytecode out of the source tree.
   set(${result} "${CMAKE_COMMAND}" -E env --modify "PYTHONPATH=path_list_prepend:${root}/codegen"
                 "${LIMEN_PYTHON}" -B -m limen PARENT_SCOPE)

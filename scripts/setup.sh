@@ -51,26 +51,26 @@ need_packages() {
   [[ ${#missing[@]} -eq 0 ]] || apt_install "${missing[@]}"
 }
 
-# Prints pyproject.toml's dependencies, and those of the named extras, one a line.
+# Prints the build tools, pyproject.toml's dependencies and those of the named extras.
 requirements() {
   python3 - "$@" <<'PYTHON'
-import pathlib, sys, tomllib
+import pathlib, sys
+try:
+    import tomllib
+except ImportError:  # Python 3.10
+    from pip._vendor import tomli as tomllib
 project = tomllib.loads(pathlib.Path("pyproject.toml").read_text("utf-8"))["project"]
 extras = [project["optional-dependencies"][name] for name in sys.argv[1:]]
-print(*sum(extras, project["dependencies"]), sep="\n")
+print("cmake>=3.28", "ninja", *sum(extras, project["dependencies"]), sep="\n")
 PYTHON
 }
 
-# need_python [EXTRA...]: the generator's dependencies, CMake and Ninja. They go into .venv/,
-# unless there is none and the system's Python already has them all.
+# need_python [EXTRA...]: limen and its requirements go into .venv/, unless there is none and the
+# system's Python already has those.
 need_python() {
-  local listed wanted
-  python3 -c 'import tomllib' 2>/dev/null || fail "python3 must be 3.11 or newer"
-  listed=$(requirements "$@")
-  mapfile -t wanted <<<"$listed"
-  wanted+=("cmake>=3.28" ninja)
-  if [[ ! -d .venv || -x .venv/bin/limen ]] &&
-    python3 -m pip install --dry-run --no-index "${wanted[@]}" &>/dev/null; then
+  local wanted
+  if [[ ! -d .venv || -x .venv/bin/limen ]] && wanted=$(requirements "$@" 2>/dev/null) &&
+    python3 -m pip install --dry-run --no-index -r /dev/stdin <<<"$wanted" &>/dev/null; then
     return
   fi
   if [[ ! -x .venv/bin/pip ]]; then
@@ -79,7 +79,8 @@ need_python() {
     hash -r
   fi
   say "Installing Python packages into .venv/"
-  python3 -m pip install --quiet --editable . "${wanted[@]}" >&2
+  wanted=$(requirements "$@")
+  python3 -m pip install --quiet --editable . -r /dev/stdin <<<"$wanted" >&2
 }
 
 # need_toolchain [EXTRA...]: all that configuring needs. A GPU toolkit is used if it is there.
