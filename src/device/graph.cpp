@@ -42,7 +42,7 @@ class StreamCapture {
     open_ = false;
     LIMEN_CALL(StreamEndCapture, stream_.native(), &draft_);
     NativeGraph graph = nullptr;
-    vendor::instantiate(&graph, draft_);
+    LIMEN_CALL(GraphInstantiate, &graph, draft_, nullptr, nullptr, std::size_t{0});
     return detail::OwnedNative<NativeGraph>(graph);
   }
 

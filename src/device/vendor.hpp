@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <limen/device/backend.hpp>
 #include <limen/device/error.hpp>
-#include <limen/device/native.hpp>
 
 #if !LIMEN_HAS_GPU
 #define LIMEN_VENDOR_PREFIX "gpu"
@@ -25,7 +24,7 @@
 #define LIMEN_VENDOR(name) hip##name
 
 #else
-#include <cuda_runtime_api.h>
+#include <cuda_runtime.h>
 #define LIMEN_VENDOR_PREFIX "cuda"
 #define LIMEN_VENDOR(name) cuda##name
 #endif
@@ -61,9 +60,6 @@ DeviceStatus absent(const Arguments&... /*arguments*/) {
 }
 inline void allocate_pinned(void** data, std::size_t bytes) { LIMEN_CALL(MallocHost, data, bytes); }
 inline DeviceStatus free_pinned(void* data) { return absent(data); }
-inline void instantiate(NativeGraph* executable, GraphDraft graph) {
-  LIMEN_CALL(GraphInstantiate, executable, graph);
-}
 inline Memory memory_at(const void* /*pointer*/) { return Memory::pageable; }
 
 #elif defined(LIMEN_VENDOR_IS_HIP)
@@ -76,9 +72,6 @@ inline void allocate_pinned(void** data, std::size_t bytes) {
   LIMEN_CALL(HostMalloc, data, bytes, hipHostMallocDefault);
 }
 inline DeviceStatus free_pinned(void* data) { return LIMEN_TRY(HostFree, data); }
-inline void instantiate(hipGraphExec_t* executable, hipGraph_t graph) {
-  LIMEN_CALL(GraphInstantiate, executable, graph, nullptr, nullptr, 0);
-}
 inline Memory memory_at(const void* pointer) {
   hipPointerAttribute_t found{};
   if (!succeeded(LIMEN_TRY(PointerGetAttributes, &found, pointer))) {
@@ -103,9 +96,6 @@ using Properties = cudaDeviceProp;
 inline std::size_t most_shared_bytes(const Properties& gpu) { return gpu.sharedMemPerBlockOptin; }
 inline void allocate_pinned(void** data, std::size_t bytes) { LIMEN_CALL(MallocHost, data, bytes); }
 inline DeviceStatus free_pinned(void* data) { return LIMEN_TRY(FreeHost, data); }
-inline void instantiate(cudaGraphExec_t* executable, cudaGraph_t graph) {
-  LIMEN_CALL(GraphInstantiateWithFlags, executable, graph, 0);
-}
 inline Memory memory_at(const void* pointer) {
   cudaPointerAttributes found{};
   LIMEN_CALL(PointerGetAttributes, &found, pointer);

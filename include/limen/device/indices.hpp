@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limen/device/array.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace limen {
 
@@ -109,7 +110,8 @@ inline NumberedBox<1> numbered(IndexRange range) {
   return NumberedBox<1>({.begin = {range.begin}, .end = {range.end}});
 }
 template <class Count>
-requires std::is_integral_v<Count> NumberedBox<1> numbered(Count count) {
+  requires std::is_integral_v<Count>
+NumberedBox<1> numbered(Count count) {
   return numbered(IndexRange{0, static_cast<std::int64_t>(count)});
 }
 inline NumberedBox<2> numbered(SitesByLanes pairs) {
@@ -120,24 +122,18 @@ NumberedBox<N> numbered(const IndexBox<N>& box) {
   return NumberedBox<N>(box);
 }
 
-/// Calls `body` with an index of `Indices` as separate arguments.
-#ifdef __NVCC__
-#pragma nv_exec_check_disable  // a body for the CPU alone need not be device code
-#endif
-template <class Indices, class Body, std::size_t N>
-LIMEN_INLINE auto call_at(const Body& body, const Array<std::int64_t, N>& index) {
+/// The axis of the numbered box that each argument of a loop body comes from.
+template <class Indices>
+constexpr auto argument_axes() {
   if constexpr (std::is_same_v<Indices, SitesByLanes>) {
-    return body(index[1], index[0]);
-  } else if constexpr (N == 1) {
-    return body(index[0]);
-  } else if constexpr (N == 2) {
-    return body(index[0], index[1]);
-  } else if constexpr (N == 3) {
-    return body(index[0], index[1], index[2]);
+    return std::index_sequence<1, 0>{};
   } else {
-    return body(index[0], index[1], index[2], index[3]);
+    return std::make_index_sequence<decltype(numbered(std::declval<Indices>()))::Index::size()>{};
   }
 }
+
+template <class Indices>
+using ArgumentAxes = decltype(argument_axes<Indices>());
 
 }  // namespace detail
 }  // namespace limen

@@ -5,6 +5,7 @@
 #include <limen/device/atomic.hpp>
 #include <limen/device/indices.hpp>
 #include <limen/device/launch.hpp>
+#include <utility>
 
 namespace limen::detail {
 
@@ -15,15 +16,23 @@ template <class T>
 inline constexpr int values_per_thread = sizeof(T) <= 4 ? 16 : (sizeof(T) <= 8 ? 8 : 4);
 
 template <class T>
-inline constexpr int tile_length = values_per_thread<T>* loop_threads;
+inline constexpr int tile_length = values_per_thread<T> * loop_threads;
 
-template <class Indices, class Box, class Body>
+/// Device code only, so that a body without LIMEN_HOST_DEVICE is an error, where nvcc would let
+/// a host-and-device function drop the call.
+template <class Body, class Index, std::size_t... Axes>
+__device__ __forceinline__ auto call_on_device(const Body& body, const Index& index,
+                                               std::index_sequence<Axes...> /*axes*/) {
+  return body(index[Axes]...);
+}
+
+template <class Axes, class Box, class Body>
 __global__ void __launch_bounds__(loop_threads)
     for_kernel(const Box box, const std::int64_t first, const std::uint32_t items,
                const Body body) {
   const std::uint32_t item = blockIdx.x * loop_threads + threadIdx.x;
   if (item < items) {
-    call_at<Indices>(body, box.index(first + item));
+    call_on_device(body, box.index(first + item), Axes{});
   }
 }
 
@@ -75,12 +84,12 @@ __device__ __forceinline__ T reduce_in_block(T value, const Combine& combine) {
 
 /// Each block writes one part. The last to finish combines them, in an order that does not
 /// depend on which block that is, and leaves `finished` at 0 for the next launch.
-template <class Indices, class Box, class T, class Body, class Combine>
+template <class Axes, class Box, class T, class Body, class Combine>
 __global__ void __launch_bounds__(loop_threads)
     reduce_kernel(const Box box, const T identity, const Body body, const Combine combine,
                   T* const parts, std::uint32_t* const finished) {
   const auto value_at = [&](std::int64_t number) {
-    return static_cast<T>(call_at<Indices>(body, box.index(number)));
+    return static_cast<T>(call_on_device(body, box.index(number), Axes{}));
   };
   const T part = reduce_in_block(
       reduce_in_thread(box.count(), blockIdx.x, gridDim.x, identity, value_at, combine), combine);

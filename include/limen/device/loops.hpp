@@ -11,6 +11,7 @@
 #include <limen/device/stream.hpp>
 #include <limen/device/threads.hpp>
 #include <type_traits>
+#include <utility>
 
 #if LIMEN_DEVICE_COMPILER
 #include <limen/device/loop_kernels.hpp>
@@ -68,6 +69,11 @@ class Reduction {
 
 namespace detail {
 
+template <class Body, class Index, std::size_t... Axes>
+auto call_on_host(const Body& body, const Index& index, std::index_sequence<Axes...> /*axes*/) {
+  return body(index[Axes]...);
+}
+
 /// Hands `share_out` the length of a loop and a function that runs any part of it.
 template <class Indices, class Body, class ShareOut>
 void run_on_host(const Indices& indices, const Body& body, ShareOut share_out) {
@@ -87,7 +93,8 @@ void run_on_host(const Indices& indices, const Body& body, ShareOut share_out) {
     share_out(box.count() > 0 ? indices.sites : 0, Share(run_sites));
   } else {
     const auto run_part = [&](std::int64_t first, std::int64_t last) {
-      box.walk(first, last, [&](const auto& index) { call_at<Indices>(body, index); });
+      box.walk(first, last,
+               [&](const auto& index) { call_on_host(body, index, ArgumentAxes<Indices>{}); });
     };
     share_out(box.count(), Share(run_part));
   }
@@ -115,12 +122,13 @@ void parallel_reduce(StreamView<Cpu> stream, Reduction<T, Cpu>& result, const In
   const auto box = detail::numbered(indices);
   const std::int64_t length = 256 + box.count() / Reduction<T, Cpu>::most_parts;
   const std::int64_t part_count = (box.count() + length - 1) / length;
+  const detail::ArgumentAxes<Indices> axes;
   T* const parts = result.parts();
   parallel_for(stream, part_count, [&](std::int64_t part) {
     const std::int64_t last = part + 1 == part_count ? box.count() : (part + 1) * length;
     T value = identity;
     box.walk(part * length, last, [&](const auto& index) {
-      value = combine(value, static_cast<T>(detail::call_at<Indices>(body, index)));
+      value = combine(value, static_cast<T>(detail::call_on_host(body, index, axes)));
     });
     parts[part] = value;
   });
@@ -136,11 +144,12 @@ void parallel_reduce(StreamView<Cpu> stream, Reduction<T, Cpu>& result, const In
 template <class Indices, class Body>
 void parallel_for(StreamView<Gpu> stream, const Indices& indices, const Body& body) {
   const auto box = detail::numbered(indices);
-  for_each_launch(box.count(), detail::loop_threads,
-                  [&](std::int64_t first, std::uint32_t items, const LaunchShape& shape) {
-                    launch(detail::for_kernel<Indices, std::decay_t<decltype(box)>, Body>, shape,
-                           stream, box, first, items, body);
-                  });
+  for_each_launch(
+      box.count(), detail::loop_threads,
+      [&](std::int64_t first, std::uint32_t items, const LaunchShape& shape) {
+        launch(detail::for_kernel<detail::ArgumentAxes<Indices>, std::decay_t<decltype(box)>, Body>,
+               shape, stream, box, first, items, body);
+      });
 }
 
 /// Queues the reduction, as one launch, and returns.
@@ -150,7 +159,7 @@ void parallel_reduce(StreamView<Gpu> stream, Reduction<T, Gpu>& result, const In
   auto box = detail::numbered(indices);
   const std::int64_t tiles = (box.count() - 1) / detail::tile_length<T> + 1;
   constexpr std::int64_t most = Reduction<T, Gpu>::most_parts;
-  launch(detail::reduce_kernel<Indices, decltype(box), T, Body, Combine>,
+  launch(detail::reduce_kernel<detail::ArgumentAxes<Indices>, decltype(box), T, Body, Combine>,
          {.blocks = {tiles < most ? tiles : most}, .threads = {detail::loop_threads}}, stream, box,
          identity, body, combine, result.parts(), result.finished_parts());
 }
@@ -158,10 +167,9 @@ void parallel_reduce(StreamView<Gpu> stream, Reduction<T, Gpu>& result, const In
 
 /// Waits for the result and returns it. This allocates: in a time loop, keep a Reduction.
 template <class Backend, class Indices, class T, class Body, class Combine = Plus>
-requires std::is_trivially_copyable_v<Indices> T parallel_reduce(StreamView<Backend> stream,
-                                                                 const Indices& indices, T identity,
-                                                                 const Body& body,
-                                                                 Combine combine = {}) {
+  requires std::is_trivially_copyable_v<Indices>
+T parallel_reduce(StreamView<Backend> stream, const Indices& indices, T identity, const Body& body,
+                  Combine combine = {}) {
   Reduction<T, Backend> result;
   parallel_reduce(stream, result, indices, identity, body, combine);
   return result.value(stream);

@@ -1,0 +1,10 @@
+if(NOT LIMEN_GPU_API STREQUAL "CUDA" OR NOT TARGET CUDA::cublas)
+  message(STATUS "limen: skipping bench_device, whose peers are CUDA, CUB and cuBLAS")
+  return()
+endif()
+
+limen_add_program(bench_device SOURCES main.cu LIBRARIES limen::device)
+if(TARGET limen::blas)
+  target_link_libraries(bench_device PRIVATE limen::blas)
+  target_compile_definitions(bench_device PRIVATE LIMEN_BENCHMARK_BLAS)
+endif()
