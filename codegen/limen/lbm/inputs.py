@@ -1,0 +1,42 @@
+"""Checks the numbers, parameters, fields and expressions that models and boundaries take."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from sympy import Expr, MatrixBase
+
+from limen import Field, SpecError
+from limen.symbols import as_expression
+
+Scalar: TypeAlias = float | Expr | Field
+Components: TypeAlias = Sequence[Scalar] | MatrixBase | Field
+
+
+def vector(name: str, value: Components | Scalar, components: int) -> list[Expr]:
+    """The components of `value`, which must have that many."""
+    expression = as_expression(value)
+    entries = list(expression) if expression.is_Matrix else [expression]
+    if len(entries) != components:
+        raise SpecError(f"{name} has {len(entries)} component(s), but needs {components} here")
+    return entries
+
+
+def scalar(name: str, value: Scalar) -> Expr:
+    """`value` as one expression."""
+    return vector(name, value, 1)[0]
+
+
+def positive(name: str, value: Scalar) -> Expr:
+    """A scalar that, if it is known now, is above zero."""
+    result = scalar(name, value)
+    if result.is_number and not result.is_positive:
+        raise SpecError(f"{name} must be above 0, but is {value}")
+    return result
+
+
+def relaxation_rate(name: str, value: Scalar) -> Expr:
+    """A scalar that, if it is known now, lies in (0, 2)."""
+    result = scalar(name, value)
+    if result.is_number and not (result.is_positive and result < 2):
+        raise SpecError(f"the relaxation rate `{name}` must lie in (0, 2), but is {value}")
+    return result
