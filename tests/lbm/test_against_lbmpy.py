@@ -33,10 +33,10 @@ def their_collision(stencil, populations, **options):
 @pytest.mark.parametrize(
     ("stencil", "name", "compressible", "forced"),
     [
-        (D2Q9, "SRT", True, True),
-        (D3Q15, "SRT", False, False),
+        (D2Q9, "SRT", True, False),
+        (D3Q15, "SRT", False, True),
         (D3Q19, "SRT", False, False),
-        (D2Q9, "TRT", False, True),
+        (D2Q9, "TRT", False, False),
         (D3Q19, "TRT", True, True),
         (D3Q27, "TRT", True, False),
         (D2Q9, "CUMULANT", True, False),

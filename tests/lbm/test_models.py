@@ -315,3 +315,23 @@ def test_initial_strain_rate_gives_the_right_stress_from_the_first_step(collisio
     grid.sweep(lbm.initialise(model, "Start", velocity=Field("u", 3), strain_rate=Field("s", 6)))
     grid.sweep(lbm.read_stress(model, "Stress", stress=Field("sigma", 6)))
     np.testing.assert_allclose(grid.fields["sigma"], 0.04 * strain, atol=0.01 * 0.04 * strain.max())
+
+
+@pytest.mark.parametrize(
+    ("collision", "smagorinsky", "survives"),
+    [(lbm.SRT(), None, False), (lbm.SRT(), 0.17, True), (lbm.KBC(), None, True),
+     (lbm.Cumulant(), None, True), (lbm.CentralMoments(), None, True)],
+    ids=["SRT", "Smagorinsky", "KBC", "Cumulant", "CentralMoments"],
+)  # fmt: skip
+def test_unresolved_shear_layers_break_only_plain_srt(collision, smagorinsky, survives):
+    """The doubly periodic layers of Minion and Brown 1997, at Re 30,000 on 32² cells."""
+
+    def layers(position):
+        x, y = position / 32
+        return 0.1 * np.array([np.tanh(80 * (0.25 - abs(y - 0.5))), 0.05 * np.cos(2 * np.pi * x)])
+
+    model = lbm.Model(D2Q9, collision, viscosity=0.1 * 32 / 30000, smagorinsky=smagorinsky)
+    grid = flow(model, (32, 32), layers, np.float32)
+    with np.errstate(all="ignore"):
+        grid.run(step(model), 1000)
+    assert (np.abs(grid.f).max() < 0.1) == survives
