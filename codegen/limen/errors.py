@@ -34,7 +34,7 @@ class SpecError(ValueError):
         return f"{self.location}: {self.message}" if self.location else self.message
 
 
-def _is_users(file: str) -> bool:
+def is_users_file(file: str) -> bool:
     if file.startswith("<") or {"site-packages", "dist-packages"} & set(Path(file).parts):
         return False
     return not any(Path(file).is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
@@ -44,7 +44,7 @@ def calling_line() -> Location:
     """The user's line that led to this call, or else the line of the module being imported."""
     frame = sys._getframe(1)
     while frame.f_back and frame.f_code.co_name != "<module>":
-        if _is_users(frame.f_code.co_filename):
+        if is_users_file(frame.f_code.co_filename):
             break
         frame = frame.f_back
     return Location(frame.f_code.co_filename, frame.f_lineno)
@@ -66,10 +66,10 @@ def _describe(error: BaseException) -> str:
 def _locate(error: BaseException) -> Location | None:
     if isinstance(error, SpecError) and error.location:
         return error.location
-    if isinstance(error, SyntaxError) and error.filename and _is_users(error.filename):
+    if isinstance(error, SyntaxError) and error.filename and is_users_file(error.filename):
         return Location(error.filename, error.lineno or 0)
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if _is_users(frame.f_code.co_filename):
+        if is_users_file(frame.f_code.co_filename):
             return Location(frame.f_code.co_filename, line)
     return None
 

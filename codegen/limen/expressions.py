@@ -28,9 +28,7 @@ def subexpressions(roots: Iterable[Expression]) -> list[Expression]:
         if depth > MAX_NESTING:
             raise SpecError(f"an expression is nested over {MAX_NESTING} deep; name parts with let")
         if size > MAX_WRITTEN_OUT:
-            raise SpecError(
-                f"an expression has over {MAX_WRITTEN_OUT:,} terms; name parts with let"
-            )
+            raise SpecError(f"an expression has over {MAX_WRITTEN_OUT:,} terms; use let")
         if len(depth_and_size) == MAX_SUBEXPRESSIONS:
             raise SpecError(f"over {MAX_SUBEXPRESSIONS:,} subexpressions; split the kernel")
         depth_and_size[part] = depth, size

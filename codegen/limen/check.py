@@ -1,0 +1,202 @@
+"""Stage 2: refuses what would give wrong or racing results, and lists what a kernel needs."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from limen.errors import SpecError
+from limen.expressions import subexpressions
+from limen.kernel import Kernel
+from limen.stencil import Stencil
+from limen.symbols import (
+    Access,
+    Coordinate,
+    Declaration,
+    Declared,
+    DomainTest,
+    Expression,
+    SpecSymbol,
+    Sum,
+)
+from limen.trace import Assignments, Traced
+
+Kind = Literal["sweep", "cell", "link", "mean"]
+
+# A field, and whether its `.next` is meant.
+Slot = tuple[Declaration, bool]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One direction of a boundary, or a sweep. `parts` are its values' subexpressions."""
+
+    assignments: Assignments
+    parts: list[Expression]
+
+    @property
+    def reads(self) -> list[Access]:
+        return _in_order(self.parts)
+
+    @property
+    def writes(self) -> list[Access]:
+        return _in_order(self.assignments)
+
+
+@dataclass(frozen=True)
+class Checked:
+    """`kind` is never "cell": that takes knowing whether the directions' arithmetic is equal."""
+
+    kernel: Kernel
+    cases: dict[int, Case]
+    kind: Kind
+    dimensions: int
+    declarations: list[Declaration]
+    slots: list[Slot]
+
+    def declared(self, kind: str) -> list[Declaration]:
+        return [declaration for declaration in self.declarations if declaration.kind == kind]
+
+    def position(self, symbol: Declared) -> int:
+        """The index of a parameter, payload or sum among all numbers of its kind."""
+        peers = self.declared(symbol.declaration.kind)
+        earlier = peers[: peers.index(symbol.declaration)]
+        return sum(peer.components for peer in earlier) + symbol.component
+
+
+def check(traced: Traced) -> Checked:
+    kernel = traced.kernel
+    cases = {d: Case(case, subexpressions(case.values())) for d, case in traced.cases.items()}
+    read = {part for case in cases.values() for part in case.parts if part.is_Symbol}
+    symbols = read.union(*(case.assignments for case in cases.values()))
+    _check_symbols(read)
+    declarations = _declarations(symbols)
+    dimensions = _dimensions(kernel, symbols, declarations)
+    kind: Kind = "sweep"
+    if kernel.stencil is None:
+        _check_sweep(cases[0], declarations)
+    else:
+        kind = _boundary_kind(kernel.stencil, cases, symbols)
+    slots = dict.fromkeys((access.declaration, access.is_next) for access in _in_order(symbols))
+    if not slots:
+        raise SpecError("it neither reads nor writes a field")
+    return Checked(kernel, cases, kind, dimensions, declarations, list(slots))
+
+
+def _in_order(parts: Iterable[Expression]) -> list[Access]:
+    return sorted(
+        (part for part in parts if isinstance(part, Access)),
+        key=lambda access: (access.declaration.order, access.is_next, access.name),
+    )
+
+
+def _check_symbols(read: set[Expression]) -> None:
+    for symbol in sorted(read, key=lambda symbol: symbol.name):
+        if not isinstance(symbol, SpecSymbol):
+            hint = "; import x, y and z from limen" * (symbol.name in ("x", "y", "z"))
+            raise SpecError(f"the symbol {symbol.name!r} is no field, parameter or payload{hint}")
+        if isinstance(symbol, Sum):
+            raise SpecError(f"{symbol.declaration} can be added to, but not read")
+        if isinstance(symbol, Access) and symbol.is_next:
+            raise SpecError(f"{symbol} can be written, but not read; name its value with let")
+
+
+def _declarations(symbols: set[Expression]) -> list[Declaration]:
+    found = {symbol.declaration for symbol in symbols if isinstance(symbol, Declared)}
+    declarations = sorted(found, key=lambda declaration: (declaration.order, declaration.kind))
+    coordinates = {symbol.name for symbol in symbols if isinstance(symbol, Coordinate)}
+    named: dict[str, Declaration] = {}
+    for declaration in declarations:
+        if declaration.name in coordinates:
+            raise SpecError(f"{declaration} has the name of a coordinate", declaration.location)
+        first = named.setdefault(declaration.name, declaration)
+        if first is not declaration:
+            raise SpecError(
+                f"two different things have one name: this {declaration} and the {first.kind} "
+                f"from {first.location}; declare it once, outside the kernel, or rename one",
+                declaration.location,
+            )
+    return declarations
+
+
+def _dimensions(kernel: Kernel, symbols: set[Expression], fields: list[Declaration]) -> int:
+    evidence = [(kernel.dimensions, str(kernel.stencil or "the sweep"))] * bool(kernel.dimensions)
+    evidence += [(f.lattice.dimensions, f"{f} on {f.lattice}") for f in fields if f.lattice]
+    evidence += [(len(a.offset), a.name) for a in _in_order(symbols) if a.offset]
+    evidence += [(3, "z") for s in symbols if isinstance(s, Coordinate) and s.axis == 2]
+    for dimensions, subject in evidence:
+        if dimensions != evidence[0][0]:
+            hint = "; derivatives are 3D unless the sweep has dimensions=2" * (
+                not kernel.dimensions
+            )
+            raise SpecError(
+                f"{subject} is {dimensions}D, but {evidence[0][1]} is {evidence[0][0]}D{hint}"
+            )
+    return evidence[0][0] if evidence else 0
+
+
+def _check_sweep(case: Case, declarations: list[Declaration]) -> None:
+    for declaration in declarations:
+        if declaration.kind in ("payload", "sum"):
+            raise SpecError(f"{declaration} belongs in a boundary, not in a sweep")
+    for write in case.writes:
+        if write.offset:
+            raise SpecError(f"a sweep writes only its own cell, not {write}")
+    in_place = {write.declaration for write in case.writes if not write.is_next}
+    for read in case.reads:
+        if read.offset and read.declaration in in_place:
+            name = read.declaration.name
+            raise SpecError(
+                f"it writes {name} and reads {read}, which another cell may already have "
+                f"overwritten; write {name}.next instead"
+            )
+
+
+def _boundary_kind(stencil: Stencil, cases: dict[int, Case], symbols: set[Expression]) -> Kind:
+    for direction, case in cases.items():
+        for write in case.writes:
+            if write.is_next:
+                raise SpecError(f"only a sweep can write {write.declaration.name}.next")
+            if write.offset not in ((), stencil.directions[direction]):
+                raise SpecError(
+                    f"a boundary writes only link.outside or link.inside, not {write} "
+                    f"(direction {stencil.names[direction]})"
+                )
+    written = [{(w.declaration, w.component) for w in case.writes} for case in cases.values()]
+    writers = Counter(value for values in written for value in values)
+    if all(count == 1 for count in writers.values()):
+        _check_inside_writes(cases)
+        return "link"
+
+    for case in cases.values():
+        for write in case.writes:
+            if not write.offset:
+                raise SpecError(
+                    f"the links of one domain cell would race to write {write}; write "
+                    "link.outside, or a component that only one direction writes"
+                )
+    if any(values != written[0] for values in written):
+        raise SpecError(
+            "all directions must write the same components, of which the boundary cell gets "
+            "the mean, or else each must write components of its own"
+        )
+    if any(isinstance(symbol, Sum | DomainTest) for symbol in symbols):
+        raise SpecError(
+            "Sum and link.in_domain need each direction to write components of its own, "
+            "as bounce-back does"
+        )
+    return "mean"
+
+
+def _check_inside_writes(cases: dict[int, Case]) -> None:
+    writer = {
+        (write.declaration, write.component): direction
+        for direction, case in cases.items()
+        for write in case.writes
+        if not write.offset
+    }
+    for direction, case in cases.items():
+        for read in case.reads:
+            owner = writer.get((read.declaration, read.component))
+            if owner is not None and (owner != direction or read.offset):
+                raise SpecError(f"it reads {read}, which another link may write at its inside cell")

@@ -1,0 +1,119 @@
+"""Stage 1: calls a kernel's function and collects one value per scalar target."""
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from limen.errors import Location, SpecError
+from limen.kernel import Kernel, Link
+from limen.operators import traced_dimensions
+from limen.solve import solve_for_outside
+from limen.symbols import Access, Declared, Expression, Sum, as_expression
+
+Assignments = dict[Declared, Expression]
+
+
+@dataclass(frozen=True)
+class Traced:
+    """Assignments by direction. A sweep has direction 0 alone; a boundary, those with entries."""
+
+    kernel: Kernel
+    cases: dict[int, Assignments]
+
+
+def trace(kernel: Kernel) -> Traced:
+    _refuse_repeated_keys(kernel)
+    token = traced_dimensions.set(kernel.dimensions)
+    try:
+        if kernel.stencil is None:
+            cases = {0: _assignments(kernel.function(), None)}
+        else:
+            links = [Link(kernel.stencil, d) for d in range(1, len(kernel.stencil))]
+            cases = {link.direction: _assignments(kernel.function(link), link) for link in links}
+    finally:
+        traced_dimensions.reset(token)
+    if not any(cases.values()):
+        raise SpecError("it assigns nothing; return {target: value}")
+    return Traced(kernel, {direction: case for direction, case in cases.items() if case})
+
+
+def _refuse_repeated_keys(kernel: Kernel) -> None:
+    """Python keeps only the last of equal keys in a literal, so this has to read the source."""
+    try:
+        lines, first = inspect.getsourcelines(kernel.function)
+        tree = ast.parse(textwrap.dedent("".join(lines)))
+    except (OSError, TypeError, SyntaxError):
+        return
+    for literal in ast.walk(tree):
+        seen: set[str] = set()
+        for key in filter(None, literal.keys if isinstance(literal, ast.Dict) else ()):
+            text = ast.unparse(key)
+            if text in seen and not any(isinstance(part, ast.Call) for part in ast.walk(key)):
+                where = Location(inspect.getfile(kernel.function), first + key.lineno - 1)
+                raise SpecError(f"{text} is assigned twice", where)
+            seen.add(text)
+
+
+def _assignments(result: Any, link: Link | None) -> Assignments:
+    if result is None:
+        return {}
+    if isinstance(result, Mapping):
+        result = list(result.items())
+    pairs: list[tuple[Expression, Expression]] = []
+    residuals: list[Expression] = []
+    for item in result if isinstance(result, list | tuple) else [result]:
+        if isinstance(item, tuple) and len(item) == 2:
+            pairs += _by_component(*item)
+        elif link is not None:
+            residuals += _residuals(item)
+        else:
+            raise SpecError("a sweep returns {target: value}, such as {u.next: u}")
+    if link is not None and residuals:
+        pairs += solve_for_outside(residuals, link).items()
+
+    assignments: Assignments = {}
+    for target, value in pairs:
+        if not isinstance(target, Access | Sum):
+            raise SpecError(f"only fields and sums can be assigned, not {target}")
+        if target in assignments:
+            raise SpecError(f"{target} is assigned twice")
+        assignments[target] = value
+    return assignments
+
+
+def _components(value: Expression) -> list[Expression]:
+    if not value.is_Matrix:
+        return [value]
+    if 1 not in value.shape:
+        raise SpecError(f"expected a vector, not a {value.rows} by {value.cols} matrix")
+    return list(value.as_explicit())
+
+
+def _by_component(target: Any, value: Any) -> list[tuple[Expression, Expression]]:
+    targets, values = _components(as_expression(target)), _components(as_expression(value))
+    if len(targets) != len(values):
+        subject = targets[0].declaration if isinstance(targets[0], Declared) else "the target"
+        wanted, given = (
+            "a scalar" if len(side) == 1 else f"{len(side)} components"
+            for side in (targets, values)
+        )
+        raise SpecError(f"{subject} takes {wanted} here, but is given {given}")
+    return list(zip(targets, values, strict=True))
+
+
+def _residuals(item: Any) -> list[Expression]:
+    if isinstance(item, sympy.Eq):
+        left, right = _components(item.lhs), _components(item.rhs)
+        if len(left) != len(right):
+            raise SpecError(f"the equation's sides have {len(left)} and {len(right)} components")
+        return [a - b for a, b in zip(left, right, strict=True)]
+    if item is sympy.true:
+        raise SpecError("the equation always holds, so it has several solutions")
+    if item is sympy.false:
+        raise SpecError("the equation has no solution, or its sides differ in their components")
+    raise SpecError("a boundary returns {target: value} or Eq(left, right)")
