@@ -2,6 +2,7 @@
 
 from limen import D2Q5, D3Q7, Field
 from limen.library.diffusion import dirichlet, dirichlet_wall, heat, neumann, robin
+from limen.library.lbm import KERNELS as LATTICE_BOLTZMANN  # noqa: F401
 
 NAMESPACE = "limen::library"
 
