@@ -90,7 +90,7 @@ void copy_bytes(Pitched<void> to, Pitched<const void> from, CopyExtent bytes,
   if (to.slice % to.row == 0 && from.slice % from.row == 0) {
     LIMEN_VENDOR(Memcpy3DParms) box{};
     box.dstPtr = {to.data, to.row, bytes.x, to.slice / to.row};
-    // NOLINTNEXTLINE(*-const-cast): one struct serves as source and as destination
+    // One struct serves as source and as destination.
     box.srcPtr = {const_cast<void*>(from.data), from.row, bytes.x, from.slice / from.row};
     box.extent = {bytes.x, bytes.y, bytes.z};
     box.kind = LIMEN_VENDOR(MemcpyDefault);

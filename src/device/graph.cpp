@@ -7,7 +7,7 @@
 namespace limen {
 namespace {
 
-// NOLINTNEXTLINE(*-avoid-non-const-global-variables): the vendors' capture state is per thread too
+// The vendors' capture state is per thread too.
 thread_local std::vector<HostEffect>* open_capture = nullptr;
 
 void undo_first(const std::vector<HostEffect>& effects, std::size_t count) {

@@ -5,10 +5,6 @@
 
 namespace limen {
 
-void detail::DestroyNative::operator()(NativeStream stream) const noexcept {
-  vendor::succeeded(LIMEN_TRY(StreamDestroy, stream));
-}
-
 void StreamView<Gpu>::synchronize() const { LIMEN_CALL(StreamSynchronize, native_); }
 
 int StreamView<Gpu>::priority() const {
@@ -27,15 +23,18 @@ StreamPriorities stream_priorities<Gpu>() {
 Stream<Gpu>::Stream(int priority) {
   NativeStream stream = nullptr;
   LIMEN_CALL(StreamCreateWithPriority, &stream, LIMEN_VENDOR(StreamDefault), priority);
-  owned_.reset(stream);
   StreamView::operator=(stream);
 }
 
 Stream<Gpu>& Stream<Gpu>::operator=(Stream&& other) noexcept {
-  owned_ = std::move(other.owned_);
-  other.StreamView::operator=(StreamView{});
-  StreamView::operator=(owned_.get());
+  std::swap<StreamView>(*this, other);
   return *this;
+}
+
+Stream<Gpu>::~Stream() {
+  if (native() != nullptr) {
+    vendor::succeeded(LIMEN_TRY(StreamDestroy, native()));
+  }
 }
 
 }  // namespace limen

@@ -173,7 +173,7 @@ TEST_F(GpuRuntime, KeepsANativeErrorUntilItIsTaken) {
 TEST_F(GpuRuntime, GivesAStreamItsPriorityAndMovesIt) {
   const int highest = stream_priorities<Gpu>().highest;
   Stream<Gpu> first(highest);
-  const NativeStream native = first.native();
+  NativeStream native = first.native();
   const Stream<Gpu> second = std::move(first);
   EXPECT_EQ(second.priority(), highest);
   EXPECT_EQ(second.native(), native);

@@ -8,7 +8,7 @@ namespace limen {
 
 template <class T, std::size_t N>
 struct Array {
-  T values[N == 0 ? 1 : N];  // NOLINT(*-avoid-c-arrays): C++ has no empty arrays, hence the 1
+  T values[N == 0 ? 1 : N];  // C++ has no empty arrays, hence the 1
 
   LIMEN_INLINE static constexpr std::size_t size() { return N; }
 

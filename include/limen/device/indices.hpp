@@ -124,16 +124,9 @@ NumberedBox<N> numbered(const IndexBox<N>& box) {
 
 /// The axis of the numbered box that each argument of a loop body comes from.
 template <class Indices>
-constexpr auto argument_axes() {
-  if constexpr (std::is_same_v<Indices, SitesByLanes>) {
-    return std::index_sequence<1, 0>{};
-  } else {
-    return std::make_index_sequence<decltype(numbered(std::declval<Indices>()))::Index::size()>{};
-  }
-}
-
-template <class Indices>
-using ArgumentAxes = decltype(argument_axes<Indices>());
+using ArgumentAxes = std::conditional_t<
+    std::is_same_v<Indices, SitesByLanes>, std::index_sequence<1, 0>,
+    std::make_index_sequence<decltype(numbered(std::declval<Indices>()))::Index::size()>>;
 
 }  // namespace detail
 }  // namespace limen

@@ -44,14 +44,11 @@ __device__ __forceinline__ T reduce_in_thread(std::int64_t count, std::int64_t t
   const std::int64_t thread = threadIdx.x;
   std::int64_t start = tile * tile_length<T>;
   for (; start + tile_length<T> <= count; start += tile_step * tile_length<T>) {
-    Array<T, values_per_thread<T>> values;
+#ifdef __NVCC__  // Clang unrolls unasked, and warns if it was asked and cannot
 #pragma unroll
+#endif
     for (int k = 0; k < values_per_thread<T>; ++k) {
-      values[k] = value_at(start + thread + k * loop_threads);
-    }
-#pragma unroll
-    for (int k = 0; k < values_per_thread<T>; ++k) {
-      total = combine(total, values[k]);
+      total = combine(total, value_at(start + thread + k * loop_threads));
     }
   }
   for (std::int64_t number = start + thread; number < count; number += loop_threads) {
@@ -64,6 +61,7 @@ __device__ __forceinline__ T reduce_in_thread(std::int64_t count, std::int64_t t
 template <class T, class Combine>
 __device__ __forceinline__ T reduce_in_block(T value, const Combine& combine) {
   constexpr int fewest_lanes = 32;
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised
   alignas(T) __shared__ unsigned char storage[sizeof(T) * loop_threads / fewest_lanes];
   T* const warp_totals = reinterpret_cast<T*>(storage);
 
@@ -100,7 +98,7 @@ __global__ void __launch_bounds__(loop_threads)
     return;
   }
 
-  __shared__ bool last;
+  __shared__ bool last;  // NOLINT(bugprone-dynamic-static-initializers)
   if (threadIdx.x == 0) {
     __threadfence();  // publishes this part before it is counted
     last = atomic_add(finished, 1U) + 1 == gridDim.x;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <type_traits>
 
 // NOLINTBEGIN(readability-identifier-naming): the vendors' own names
 #if defined(__HIP_PLATFORM_AMD__) || defined(__HIP__)
@@ -30,7 +31,6 @@ using NativeGraph = CUgraphExec_st*;
 namespace limen::detail {
 
 struct DestroyNative {
-  void operator()(NativeStream stream) const noexcept;
   void operator()(NativeEvent event) const noexcept;
   void operator()(NativeGraph graph) const noexcept;
 };

@@ -12,7 +12,11 @@
 #elif defined(__HIP_PLATFORM_AMD__) || defined(__HIP__)
 #include <hip/hip_bfloat16.h>
 #include <hip/hip_complex.h>
+#ifdef __clang_analyzer__
+struct __half;  // NOLINT: a current clang-tidy cannot parse HIP 5's definition
+#else
 #include <hip/hip_fp16.h>
+#endif
 #else  // HIP's NVIDIA platform uses CUDA's types
 #include <cuComplex.h>
 #include <cuda_bf16.h>

@@ -26,7 +26,7 @@ class StreamView<Gpu> {
  public:
   constexpr StreamView() = default;
   /// Borrows the caller's cudaStream_t or hipStream_t.
-  constexpr StreamView(NativeStream native) : native_(native) {}  // NOLINT(*-explicit-*)
+  constexpr StreamView(NativeStream native) : native_(native) {}
   StreamView(int) = delete;
   StreamView(std::nullptr_t) = delete;
 
@@ -71,10 +71,7 @@ class Stream<Gpu> : public StreamView<Gpu> {
   Stream(Stream&& other) noexcept { *this = std::move(other); }
   Stream& operator=(const Stream&) = delete;
   Stream& operator=(Stream&& other) noexcept;
-  ~Stream() = default;
-
- private:
-  detail::OwnedNative<NativeStream> owned_;
+  ~Stream();
 };
 
 }  // namespace limen

@@ -15,7 +15,7 @@ class Widened {
  public:
   template <class Void>
   Widened(DataType type, const Matrix<Void>& matrix)
-      // NOLINTNEXTLINE(*-const-cast): only outputs are written
+      // Only outputs are written.
       : type_(type), data_(const_cast<void*>(matrix.data)) {
     if (type != DataType::r16f && type != DataType::c16f && !is_bfloat16()) {
       return;
