@@ -1,0 +1,83 @@
+// A block's fields and steps.
+#include <limen/grid/block_state.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include <limen/device/error.hpp>
+#include <limen/device/graph.hpp>
+#include <limen/grid/overlap.hpp>
+
+namespace limen {
+
+namespace {
+
+void count_step(const std::weak_ptr<BlockState>& weak, int by) {
+  if (const auto block = weak.lock()) {
+    block->odd = !block->odd;
+    block->step += by;
+  }
+}
+
+bool same_view(const StoredField& a, const StoredField& b) {
+  return a.element == b.element && a.ghost == b.ghost && a.components == b.components &&
+         a.stride == b.stride && a.lattice == b.lattice && a.streaming == b.streaming &&
+         a.origins == b.origins;
+}
+
+}  // namespace
+
+const StoredField& BlockState::find(const std::string& name, const Element& element) const {
+  const auto field = std::ranges::find(fields, name, &StoredField::name);
+  if (field == fields.end()) throw Error(label() + " has no field '" + name + "'");
+  if (field->element != &element) {
+    refuse(name, std::string("holds ") + field->element->name + ", not " + element.name);
+  }
+  return *field;
+}
+
+void BlockState::insert(StoredField field) {
+  if (overlaps_itself(geometry, field)) {
+    refuse(field.name, "has strides under which two of its values share memory");
+  }
+  if (field.streaming != Streaming::pull) {
+    field.origins[1] = field.origins[0];
+  } else if (field.has_next()) {
+    if (overlap(geometry, field, false, field, true)) {
+      refuse(field.name, "has one array as both itself and its .next");
+    }
+    if (odd) std::swap(field.origins[0], field.origins[1]);
+  }
+
+  const auto known = std::ranges::find(fields, field.name, &StoredField::name);
+  if (known == fields.end()) {
+    fields.push_back(std::move(field));
+  } else if (known->memory || field.memory) {
+    refuse(field.name, "exists already");
+  } else if (!same_view(*known, field)) {
+    *known = std::move(field);
+    ++revision;
+  }
+}
+
+std::string BlockState::label() const {
+  const Cell n = geometry.size;
+  return "block " + std::to_string(n.x) + "x" + std::to_string(n.y) +
+         (geometry.dimensions == 3 ? "x" + std::to_string(n.z) : "") + " at " +
+         to_string(geometry.origin);
+}
+
+void BlockState::refuse(std::string_view field, const std::string& cause) const {
+  throw Error("field '" + std::string(field) + "' of " + label() + " " + cause);
+}
+
+void end_step(const std::shared_ptr<BlockState>& block) {
+  const std::weak_ptr<BlockState> weak = block;
+  count_step(weak, 1);
+  if (Graph::capturing()) {
+    Graph::record(
+        {.replay = [weak] { count_step(weak, 1); }, .undo = [weak] { count_step(weak, -1); }});
+  }
+}
+
+}  // namespace limen

@@ -1,0 +1,73 @@
+// A link list's memory, and its links as the host sees them.
+#include <limen/grid/link_list.hpp>
+
+#include <bit>
+#include <string>
+
+#include <limen/device/error.hpp>
+#include <limen/grid/staging.hpp>
+
+namespace limen {
+
+template <class Backend>
+LinkList<Backend>::LinkList(const Geometry& geometry, const ListRule& rule, int margin,
+                            const Array<std::int64_t, segment_count>& sizes)
+    : geometry_(geometry), kind_(rule.kind), stencil_(rule.stencil) {
+  std::int64_t total = 0;
+  for (std::size_t segment = 0; segment < segment_count; ++segment) {
+    total += sizes[segment];
+    entries_.first[segment + 1] = static_cast<std::uint32_t>(total);
+  }
+  const Box box = geometry.with_ghosts(margin);
+  const Cell n = box.size();
+  if (total > most_entries || std::int64_t{n.y} * n.z > UINT32_MAX) {
+    throw Error("a list holds fewer than 2^31 entries, on fewer than 2^32 rows; split the block");
+  }
+  entries_.corner = box.begin;
+  entries_.row_length = Divider(static_cast<std::uint32_t>(n.x));
+  entries_.rows_per_plane = Divider(static_cast<std::uint32_t>(n.y));
+
+  const bool wide = box.count() > UINT32_MAX;
+  const bool masked = rule.kind == Kind::mean || rule.tests_domain;
+  const auto count = static_cast<std::size_t>(total);
+  words_ = Buffer<std::uint32_t, Backend>(count * (1U + (wide ? 1U : 0U) + (masked ? 1U : 0U)));
+  entries_.cells = words_.data();
+  if (wide) entries_.rows = words_.data() + count;
+  if (masked) entries_.masks = words_.data() + (words_.size() - count);
+}
+
+template <class Backend>
+ListedLinks LinkList<Backend>::links() const {
+  std::vector<std::uint32_t> words = to_host(words_);
+  const Entries host = entries_in(words);
+  ListedLinks listed;
+  const auto add = [&](std::uint32_t entry, int direction) {
+    listed.links.push_back(host.link(kind_, stencil_, geometry_, entry, direction));
+    listed.entries.push_back(entry);
+  };
+  for (std::size_t record = 0; record < record_entries_.size(); ++record) {
+    add(record_entries_[record], record_directions_[record]);
+  }
+  for (std::uint32_t entry = 0; record_entries_.empty() && entry < host.size(); ++entry) {
+    for (std::uint32_t rest = host.links(kind_, entry); rest != 0; rest &= rest - 1) {
+      add(entry, std::countr_zero(rest));
+    }
+  }
+  return listed;
+}
+
+template <class Backend>
+Entries LinkList<Backend>::entries_in(std::vector<std::uint32_t>& words) const {
+  Entries moved = entries_;
+  for (std::uint32_t** array : {&moved.cells, &moved.rows, &moved.masks}) {
+    if (*array != nullptr) *array = words.data() + (*array - entries_.cells);
+  }
+  return moved;
+}
+
+template class LinkList<Cpu>;
+#if LIMEN_HAS_GPU
+template class LinkList<Gpu>;
+#endif
+
+}  // namespace limen
