@@ -36,7 +36,7 @@ endif()
 include(cmake/LimenVendor.cmake)
 include(cmake/LimenBlas.cmake OPTIONAL)
 
-limen_add_layers(limen FOLDERS grid execute)
+limen_add_layers(limen FOLDERS grid execute advance)
 target_link_libraries(limen_limen PUBLIC limen::device)
 
 limen_add_committed_kernels("${PROJECT_SOURCE_DIR}/generated")

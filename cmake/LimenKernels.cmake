@@ -18,6 +18,10 @@ function(limen_add_committed_kernels folder)
     _limen_add_kernel_library(limen_${kernel} "${folder}" ${kernel})
     set_target_properties(limen_${kernel} PROPERTIES EXCLUDE_FROM_ALL ON)
     add_library(limen::${kernel} ALIAS limen_${kernel})
+    # A scheme's header includes those of its kernels.
+    file(STRINGS "${header}" members REGEX "^#include \"[^/]+\\.hpp\"")
+    list(TRANSFORM members REPLACE "^#include \"(.+)\\.hpp\"" "limen::\\1")
+    target_link_libraries(limen_${kernel} PUBLIC ${members})
   endforeach()
 endfunction()
 

@@ -7,6 +7,9 @@
 # traps, square roots and selects vectorise; neither flag changes a result.
 set(arithmetic -ffp-contract=off -fno-math-errno -fno-trapping-math)
 set(warnings -Wall -Wextra -Wconversion $<$<BOOL:${LIMEN_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  list(APPEND warnings -Wno-restrict)  # g++ 12 reports an overlap in any "x" + std::string
+endif()
 set(processor "")
 if(LIMEN_CPU_ARCH AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(processor -march=${LIMEN_CPU_ARCH})

@@ -11,17 +11,15 @@ namespace limen {
 namespace {
 
 /// Each row's first interior cell starts on such a boundary, so that warps write whole sectors.
-#ifndef LIMEN_ROW
-#define LIMEN_ROW 64
-#endif
-constexpr int row_alignment_bytes = LIMEN_ROW;
+constexpr int row_alignment_bytes = 64;
 constexpr double most_field_bytes = 0x1p56;
 
 std::int64_t rounded_up(std::int64_t n, std::int64_t unit) { return (n + unit - 1) / unit * unit; }
 
 Geometry geometry_of(Extent extent, const BlockOptions& options) {
   Geometry geometry{extent.size, extent.dimensions, options.origin, options.grid, {}};
-  if (extent.dimensions == 2 && (options.origin.z != 0 || options.grid.z > 1 || options.periodic[2])) {
+  if (extent.dimensions == 2 &&
+      (options.origin.z != 0 || options.grid.z > 1 || options.periodic[2])) {
     throw Error("a 2D block has no z axis, but its origin, grid or periodic axes name one");
   }
   for (int axis = 0; axis < 3; ++axis) {
@@ -58,7 +56,8 @@ void check_shape(const BlockState& block, const StoredField& field) {
   }
   const std::string lattice = to_string(field.lattice);
   if (field.lattice.dimensions != block.geometry.dimensions) {
-    refuse("is on " + lattice + ", but the block is " + std::to_string(block.geometry.dimensions) + "D");
+    refuse("is on " + lattice + ", but the block is " + std::to_string(block.geometry.dimensions) +
+           "D");
   }
   if (field.components != field.lattice.size) {
     refuse("has " + std::to_string(field.components) + " components, which do not fit " + lattice);
@@ -84,7 +83,8 @@ void Block<Backend>::allocate(const std::string& name, const Element& element,
   field.name = name;
   field.element = &element;
   field.ghost = options.ghost;
-  field.components = populations && options.components == 1 ? options.lattice.size : options.components;
+  field.components =
+      populations && options.components == 1 ? options.lattice.size : options.components;
   field.lattice = options.lattice;
   field.streaming = options.streaming;
   check_shape(*state_, field);

@@ -42,7 +42,8 @@ void Flags<Backend>::set(const Flag& flag, Side side) {
   const int axis = static_cast<int>(side) / 2;
   if (axis >= geometry_.dimensions || geometry_.period[axis] != 0) {
     throw Error("cannot set flag '" + flag.name() + "' beyond a side of the " + "xyz"[axis] +
-                " axis, which " + (geometry_.period[axis] != 0 ? "is periodic" : "a 2D block lacks"));
+                " axis, which " +
+                (geometry_.period[axis] != 0 ? "is periodic" : "a 2D block lacks"));
   }
   Box beyond = Box{{}, geometry_.grid}.grown(geometry_.layers(ghost_));
   if (static_cast<int>(side) % 2 == 0) {
@@ -93,7 +94,10 @@ FieldView<std::uint8_t> Flags<Backend>::view() const {
   const Box box = geometry_.with_ghosts(ghost_);
   const Cell n = box.size();
   // A view does not pass on constness, as a block's views do not.
-  return {const_cast<std::uint8_t*>(cells_.data()) + box.index_of({}), geometry_.size, ghost_, 1,
+  return {const_cast<std::uint8_t*>(cells_.data()) + box.index_of({}),
+          geometry_.size,
+          ghost_,
+          1,
           {1, n.x, std::int64_t{n.x} * n.y, 0}};
 }
 

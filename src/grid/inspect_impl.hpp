@@ -24,7 +24,7 @@ std::uint64_t reduce_cells(const Geometry& geometry, Domain domain, std::uint64_
   synchronize<Backend>();
   const Cell n = geometry.size;
   return parallel_reduce(
-      StreamView<Backend>{}, IndexBox<3>{{n.x, n.y, n.z}}, identity,
+      StreamView<Backend>{}, IndexBox<3>{.end = {n.x, n.y, n.z}}, identity,
       [=] LIMEN_HOST_DEVICE(std::int64_t x, std::int64_t y, std::int64_t z) {
         const Cell cell{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
         return domain.contains(cell) ? term(cell) : identity;
@@ -41,7 +41,8 @@ std::uint64_t Inspect<Backend>::checksum(const BlockState& block, const StoredFi
   const auto hash = [=] LIMEN_HOST_DEVICE(Cell cell) {
     auto index = static_cast<std::uint64_t>(grid.index_of(origin + cell) * values.components());
     std::uint64_t sum = 0;
-    for (int k = 0; k < values.components(); ++k) sum += mixed(mixed(index++) ^ values.get(cell, k));
+    for (int k = 0; k < values.components(); ++k)
+      sum += mixed(mixed(index++) ^ values.get(cell, k));
     return sum;
   };
   return reduce_cells<Backend>(block.geometry, domain, 0, hash, Plus{});
@@ -57,7 +58,8 @@ void Inspect<Backend>::check_finite(const BlockState& block, const StoredField& 
   const std::uint64_t exponent = bytes == 2 ? 0x7c00U : bytes == 4 ? 0x7f800000U : 0x7ffULL << 52U;
   const auto index_if_bad = [=] LIMEN_HOST_DEVICE(Cell cell) {
     bool bad = false;
-    for (int k = 0; k < values.components(); ++k) bad |= (values.get(cell, k) & exponent) == exponent;
+    for (int k = 0; k < values.components(); ++k)
+      bad |= (values.get(cell, k) & exponent) == exponent;
     return bad ? static_cast<std::uint64_t>(interior.index_of(cell)) : UINT64_MAX;
   };
   const std::uint64_t first =

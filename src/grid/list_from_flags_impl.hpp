@@ -69,7 +69,8 @@ struct EntryFinder {
   LIMEN_INLINE static void report(int direction, Cell first, Word entries, Word are_inner,
                                   Found& found) {
     if ((entries & are_inner) != 0) found(segment_of(false, direction), first, entries & are_inner);
-    if ((entries & ~are_inner) != 0) found(segment_of(true, direction), first, entries & ~are_inner);
+    if ((entries & ~are_inner) != 0)
+      found(segment_of(true, direction), first, entries & ~are_inner);
   }
 
   template <class Found>
@@ -223,8 +224,15 @@ LinkList<Backend> LinkList<Backend>::from_flags(const Flags<Backend>& flags,
   synchronize<Backend>();
   const Geometry& geometry = flags.geometry();
   const BitPlanes<Backend> planes(flags, flags.values_of(selection.boundary), domain_values);
-  EntryFinder finder{planes.boundary, planes.domain, rule.kind, rule.stencil, rule.directions,
-                     rule.depth, geometry.interior(), geometry.with_ghosts(-rule.reach), 1};
+  EntryFinder finder{planes.boundary,
+                     planes.domain,
+                     rule.kind,
+                     rule.stencil,
+                     rule.directions,
+                     rule.depth,
+                     geometry.interior(),
+                     geometry.with_ghosts(-rule.reach),
+                     1};
   // Enough chunks to fill the device, few enough that their counts are quick to add up.
   constexpr std::int64_t most_chunks = std::is_same_v<Backend, Gpu> ? 16384 : 1024;
   finder.rows_per_chunk = (finder.rows() + most_chunks - 1) / most_chunks;
@@ -242,7 +250,8 @@ LinkList<Backend> LinkList<Backend>::from_flags(const Flags<Backend>& flags,
   LinkList list(geometry, rule, margin, sizes);
   auto next = list.entries_.first;
   for (SegmentCounts& chunk : counts) {
-    for (std::size_t s = 0; s < segment_count; ++s) chunk[s] = std::exchange(next[s], next[s] + chunk[s]);
+    for (std::size_t s = 0; s < segment_count; ++s)
+      chunk[s] = std::exchange(next[s], next[s] + chunk[s]);
   }
   copy(table.data(), counts.data(), counts.size());
   const auto hazards = to_backend<Backend>(rule.hazards);

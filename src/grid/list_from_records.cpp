@@ -65,7 +65,8 @@ class SortedRecords {
  public:
   SortedRecords(const Geometry& geometry, const Records& given, const ListRule& rule)
       : order_(given.size()) {
-    for (std::size_t k = 0; k < given.size(); ++k) records_.push_back(parse(geometry, given, rule, k));
+    for (std::size_t k = 0; k < given.size(); ++k)
+      records_.push_back(parse(geometry, given, rule, k));
     std::iota(order_.begin(), order_.end(), std::size_t{0});
     std::ranges::sort(order_, {}, [&](std::size_t k) {
       return std::tuple(address_of(records_[k].outside), records_[k].direction, k);
@@ -77,8 +78,9 @@ class SortedRecords {
   [[nodiscard]] std::size_t given_index(std::size_t k) const { return order_[k]; }
 
   [[nodiscard]] bool is_boundary(Cell cell) const {
-    return std::ranges::binary_search(order_, address_of(cell), {},
-                                      [&](std::size_t k) { return address_of(records_[k].outside); });
+    return std::ranges::binary_search(order_, address_of(cell), {}, [&](std::size_t k) {
+      return address_of(records_[k].outside);
+    });
   }
 
  private:
@@ -95,7 +97,8 @@ std::vector<Group> groups_of(const SortedRecords& records, const Geometry& geome
     const Record& record = records[k];
     const bool same_cell = k > 0 && records[k - 1].outside == record.outside;
     if (same_cell && rule.kind != Kind::cell && records[k - 1].direction == record.direction) {
-      refuse(records.given_index(k), "repeats record " + std::to_string(records.given_index(k - 1)));
+      refuse(records.given_index(k),
+             "repeats record " + std::to_string(records.given_index(k - 1)));
     }
     if (!same_cell || rule.kind == Kind::link) {
       groups.push_back({.begin = k});
@@ -143,7 +146,8 @@ LinkList<Backend> LinkList<Backend>::from_records(const Geometry& geometry, cons
   Overhang overhang;
   for (std::size_t k = 0; k < records.size(); ++k) {
     overhang.inside = std::max(overhang.inside, geometry.interior().distance_to(records[k].inside));
-    overhang.outside = std::max(overhang.outside, geometry.interior().distance_to(records[k].outside));
+    overhang.outside =
+        std::max(overhang.outside, geometry.interior().distance_to(records[k].outside));
   }
   const std::vector<Group> groups = groups_of(records, geometry, rule);
   Array<std::int64_t, segment_count> sizes{};
@@ -166,16 +170,19 @@ LinkList<Backend> LinkList<Backend>::from_records(const Geometry& geometry, cons
     if (host.masks != nullptr) host.masks[entry] = group.links;
     for (std::size_t k = group.begin; k < group.end; ++k) {
       list.record_entries_[records.given_index(k)] = entry;
-      list.record_directions_[records.given_index(k)] = static_cast<std::uint8_t>(records[k].direction);
+      list.record_directions_[records.given_index(k)] =
+          static_cast<std::uint8_t>(records[k].direction);
     }
   }
   if (!words.empty()) copy(list.words_.data(), words.data(), words.size());
   return list;
 }
 
-template LinkList<Cpu> LinkList<Cpu>::from_records(const Geometry&, const Records&, const ListRule&);
+template LinkList<Cpu> LinkList<Cpu>::from_records(const Geometry&, const Records&,
+                                                   const ListRule&);
 #if LIMEN_HAS_GPU
-template LinkList<Gpu> LinkList<Gpu>::from_records(const Geometry&, const Records&, const ListRule&);
+template LinkList<Gpu> LinkList<Gpu>::from_records(const Geometry&, const Records&,
+                                                   const ListRule&);
 #endif
 
 }  // namespace limen

@@ -58,7 +58,7 @@ void wrap(const BlockState& block, const StoredField& field, StreamView<Backend>
     items += Box{{}, counts}.count();
     *slab++ = {box, along, {{}, counts}, items};
   }
-  parallel_for(stream, IndexBox<2>{{items, runs.values.components()}}, runs);
+  parallel_for(stream, IndexBox<2>{.end = {items, runs.values.components()}}, runs);
 }
 
 }  // namespace limen::detail

@@ -74,8 +74,8 @@ using NativeType = typename detail::NativeOf<T>::type;
 template <class T>
 NativeType<T> native_cast(T value) {
   NativeType<T> native{};
-  static_assert(sizeof(native) == sizeof(value));
-  std::memcpy(static_cast<void*>(&native), static_cast<const void*>(&value), sizeof(value));
+  static_assert(sizeof(NativeType<T>) == sizeof(T));
+  std::memcpy(static_cast<void*>(&native), static_cast<const void*>(&value), sizeof(T));
   return native;
 }
 

@@ -114,7 +114,8 @@ void for_each_cell(Box box, Visit visit) {
 }
 
 inline std::string to_string(Cell a) {
-  return "(" + std::to_string(a.x) + ", " + std::to_string(a.y) + ", " + std::to_string(a.z) + ")";
+  return std::string("(") + std::to_string(a.x) + ", " + std::to_string(a.y) + ", " +
+         std::to_string(a.z) + ")";
 }
 
 }  // namespace limen

@@ -24,7 +24,8 @@ class Divider {
   [[nodiscard]] LIMEN_INLINE Result divide(std::uint32_t n) const {
     // The top word of (n + 1) times the reciprocal, which is rounded down.
     const std::uint64_t carry = (std::uint64_t{low_} * n + low_) >> 32;
-    const auto quotient = static_cast<std::uint32_t>((std::uint64_t{high_} * n + high_ + carry) >> 32);
+    const auto quotient =
+        static_cast<std::uint32_t>((std::uint64_t{high_} * n + high_ + carry) >> 32);
     return {quotient, n - quotient * divisor_};
   }
   [[nodiscard]] LIMEN_INLINE std::uint32_t divisor() const { return divisor_; }

@@ -86,7 +86,7 @@ template <Stencil S, int Direction>
 inline constexpr int opposite_of = S.opposite(Direction);
 
 inline std::string to_string(Stencil stencil) {
-  return "D" + std::to_string(stencil.dimensions) + "Q" + std::to_string(stencil.size);
+  return std::string("D") + std::to_string(stencil.dimensions) + "Q" + std::to_string(stencil.size);
 }
 
 }  // namespace limen
