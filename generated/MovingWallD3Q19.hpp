@@ -54,7 +54,6 @@ struct MovingWallD3Q19Kernel {
   template <class Real>
   struct Constants {
     Real push;
-    Real push_;
     Real push_2;
     Real push_3;
     Real push_4;
@@ -62,6 +61,7 @@ struct MovingWallD3Q19Kernel {
     Real push_6;
     Real push_7;
     Real push_8;
+    Real push_9;
   };
   template <class Real>
   static Constants<Real> constants(const Real* parameter) {
@@ -69,21 +69,21 @@ struct MovingWallD3Q19Kernel {
     const Real velocity_1 = parameter[1];
     const Real velocity_2 = parameter[2];
     const Real push = velocity_1 * Real(1.0 / 3);
-    const Real push_ = velocity_0 * Real(1.0 / 3);
-    const Real push_2 = velocity_2 * Real(1.0 / 3);
+    const Real push_2 = velocity_0 * Real(1.0 / 3);
+    const Real push_3 = velocity_2 * Real(1.0 / 3);
     const Real speed = velocity_0 - velocity_1;
-    const Real push_3 = Real(1.0 / 6) * speed;
-    const Real speed_ = velocity_0 + velocity_1;
-    const Real push_4 = Real(1.0 / 6) * speed_;
-    const Real speed_2 = velocity_1 + velocity_2;
+    const Real push_4 = Real(1.0 / 6) * speed;
+    const Real speed_2 = velocity_0 + velocity_1;
     const Real push_5 = Real(1.0 / 6) * speed_2;
-    const Real speed_3 = velocity_1 - velocity_2;
+    const Real speed_3 = velocity_1 + velocity_2;
     const Real push_6 = Real(1.0 / 6) * speed_3;
-    const Real speed_4 = velocity_0 - velocity_2;
+    const Real speed_4 = velocity_1 - velocity_2;
     const Real push_7 = Real(1.0 / 6) * speed_4;
-    const Real speed_5 = velocity_0 + velocity_2;
+    const Real speed_5 = velocity_0 - velocity_2;
     const Real push_8 = Real(1.0 / 6) * speed_5;
-    return {push, push_, push_2, push_3, push_4, push_5, push_6, push_7, push_8};
+    const Real speed_6 = velocity_0 + velocity_2;
+    const Real push_9 = Real(1.0 / 6) * speed_6;
+    return {push, push_2, push_3, push_4, push_5, push_6, push_7, push_8, push_9};
   }
 
   template <int D, class Real, class Site>
@@ -96,11 +96,11 @@ struct MovingWallD3Q19Kernel {
     [[maybe_unused]] const Real y = limen::coordinate<1>(site);
     [[maybe_unused]] const Real z = limen::coordinate<2>(site);
     [[maybe_unused]] const Real arm = x + y;
-    [[maybe_unused]] const Real arm_ = x - y;
-    [[maybe_unused]] const Real arm_2 = y - z;
-    [[maybe_unused]] const Real arm_3 = y + z;
-    [[maybe_unused]] const Real arm_4 = x + z;
-    [[maybe_unused]] const Real arm_5 = x - z;
+    [[maybe_unused]] const Real arm_2 = x - y;
+    [[maybe_unused]] const Real arm_3 = y - z;
+    [[maybe_unused]] const Real arm_4 = y + z;
+    [[maybe_unused]] const Real arm_5 = x + z;
+    [[maybe_unused]] const Real arm_6 = x - z;
     if constexpr (D == 1) {
       const Real incoming = f_inside_d - k.push;
       limen::store<f, outside, opposite>(site, incoming);
@@ -122,7 +122,7 @@ struct MovingWallD3Q19Kernel {
       limen::add<4>(site, Real(0));
       limen::add<5>(site, -x * exchanged);
     } else if constexpr (D == 3) {
-      const Real incoming = f_inside_d + k.push_;
+      const Real incoming = f_inside_d + k.push_2;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
@@ -132,7 +132,7 @@ struct MovingWallD3Q19Kernel {
       limen::add<4>(site, -z * exchanged);
       limen::add<5>(site, y * exchanged);
     } else if constexpr (D == 4) {
-      const Real incoming = f_inside_d - k.push_;
+      const Real incoming = f_inside_d - k.push_2;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
@@ -142,7 +142,7 @@ struct MovingWallD3Q19Kernel {
       limen::add<4>(site, z * exchanged);
       limen::add<5>(site, -y * exchanged);
     } else if constexpr (D == 5) {
-      const Real incoming = f_inside_d - k.push_2;
+      const Real incoming = f_inside_d - k.push_3;
       limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
@@ -152,7 +152,7 @@ struct MovingWallD3Q19Kernel {
       limen::add<4>(site, -x * exchanged);
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 6) {
-      const Real incoming = f_inside_d + k.push_2;
+      const Real incoming = f_inside_d + k.push_3;
       limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
@@ -162,7 +162,7 @@ struct MovingWallD3Q19Kernel {
       limen::add<4>(site, x * exchanged);
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 7) {
-      const Real incoming = f_inside_d + k.push_3;
+      const Real incoming = f_inside_d + k.push_4;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
@@ -173,7 +173,7 @@ struct MovingWallD3Q19Kernel {
       limen::add<4>(site, t0);
       limen::add<5>(site, arm * exchanged);
     } else if constexpr (D == 8) {
-      const Real incoming = f_inside_d - k.push_4;
+      const Real incoming = f_inside_d - k.push_5;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
@@ -182,9 +182,9 @@ struct MovingWallD3Q19Kernel {
       const Real t0 = z * exchanged;
       limen::add<3>(site, -t0);
       limen::add<4>(site, t0);
-      limen::add<5>(site, arm_ * exchanged);
+      limen::add<5>(site, arm_2 * exchanged);
     } else if constexpr (D == 9) {
-      const Real incoming = f_inside_d + k.push_4;
+      const Real incoming = f_inside_d + k.push_5;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
@@ -193,10 +193,10 @@ struct MovingWallD3Q19Kernel {
       const Real t0 = z * exchanged;
       limen::add<3>(site, t0);
       limen::add<4>(site, -t0);
-      const Real arm_6 = -arm_;
-      limen::add<5>(site, arm_6 * exchanged);
+      const Real arm_7 = -arm_2;
+      limen::add<5>(site, arm_7 * exchanged);
     } else if constexpr (D == 10) {
-      const Real incoming = f_inside_d - k.push_3;
+      const Real incoming = f_inside_d - k.push_4;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
@@ -205,80 +205,80 @@ struct MovingWallD3Q19Kernel {
       const Real t0 = z * exchanged;
       limen::add<3>(site, t0);
       limen::add<4>(site, t0);
-      const Real arm_6 = -arm;
-      limen::add<5>(site, arm_6 * exchanged);
+      const Real arm_7 = -arm;
+      limen::add<5>(site, arm_7 * exchanged);
     } else if constexpr (D == 11) {
-      const Real incoming = f_inside_d - k.push_5;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<1>(site, exchanged);
-      limen::add<2>(site, exchanged);
-      limen::add<3>(site, arm_2 * exchanged);
-      const Real t0 = x * exchanged;
-      limen::add<4>(site, -t0);
-      limen::add<5>(site, t0);
-    } else if constexpr (D == 12) {
-      const Real incoming = f_inside_d + k.push_6;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<1>(site, -exchanged);
-      limen::add<2>(site, exchanged);
-      limen::add<3>(site, arm_3 * exchanged);
-      const Real t0 = -x * exchanged;
-      limen::add<4>(site, t0);
-      limen::add<5>(site, t0);
-    } else if constexpr (D == 13) {
-      const Real incoming = f_inside_d + k.push_7;
-      limen::store<f, outside, opposite>(site, incoming);
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<0>(site, -exchanged);
-      limen::add<1>(site, Real(0));
-      limen::add<2>(site, exchanged);
-      const Real t0 = y * exchanged;
-      limen::add<3>(site, t0);
-      const Real arm_6 = -arm_4;
-      limen::add<4>(site, arm_6 * exchanged);
-      limen::add<5>(site, t0);
-    } else if constexpr (D == 14) {
-      const Real incoming = f_inside_d - k.push_8;
-      limen::store<f, outside, opposite>(site, incoming);
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<0>(site, exchanged);
-      limen::add<1>(site, Real(0));
-      limen::add<2>(site, exchanged);
-      const Real t0 = y * exchanged;
-      limen::add<3>(site, t0);
-      const Real arm_6 = -arm_5;
-      limen::add<4>(site, arm_6 * exchanged);
-      limen::add<5>(site, -t0);
-    } else if constexpr (D == 15) {
       const Real incoming = f_inside_d - k.push_6;
       limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, exchanged);
+      limen::add<2>(site, exchanged);
+      limen::add<3>(site, arm_3 * exchanged);
+      const Real t0 = x * exchanged;
+      limen::add<4>(site, -t0);
+      limen::add<5>(site, t0);
+    } else if constexpr (D == 12) {
+      const Real incoming = f_inside_d + k.push_7;
+      limen::store<f, outside, opposite>(site, incoming);
+      limen::add<0>(site, Real(0));
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<1>(site, -exchanged);
+      limen::add<2>(site, exchanged);
+      limen::add<3>(site, arm_4 * exchanged);
+      const Real t0 = -x * exchanged;
+      limen::add<4>(site, t0);
+      limen::add<5>(site, t0);
+    } else if constexpr (D == 13) {
+      const Real incoming = f_inside_d + k.push_8;
+      limen::store<f, outside, opposite>(site, incoming);
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<0>(site, -exchanged);
+      limen::add<1>(site, Real(0));
+      limen::add<2>(site, exchanged);
+      const Real t0 = y * exchanged;
+      limen::add<3>(site, t0);
+      const Real arm_7 = -arm_5;
+      limen::add<4>(site, arm_7 * exchanged);
+      limen::add<5>(site, t0);
+    } else if constexpr (D == 14) {
+      const Real incoming = f_inside_d - k.push_9;
+      limen::store<f, outside, opposite>(site, incoming);
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<0>(site, exchanged);
+      limen::add<1>(site, Real(0));
+      limen::add<2>(site, exchanged);
+      const Real t0 = y * exchanged;
+      limen::add<3>(site, t0);
+      const Real arm_7 = -arm_6;
+      limen::add<4>(site, arm_7 * exchanged);
+      limen::add<5>(site, -t0);
+    } else if constexpr (D == 15) {
+      const Real incoming = f_inside_d - k.push_7;
+      limen::store<f, outside, opposite>(site, incoming);
+      limen::add<0>(site, Real(0));
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
-      const Real arm_6 = -arm_3;
-      limen::add<3>(site, arm_6 * exchanged);
+      const Real arm_7 = -arm_4;
+      limen::add<3>(site, arm_7 * exchanged);
       const Real t0 = x * exchanged;
       limen::add<4>(site, t0);
       limen::add<5>(site, t0);
     } else if constexpr (D == 16) {
-      const Real incoming = f_inside_d + k.push_5;
+      const Real incoming = f_inside_d + k.push_6;
       limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
-      const Real arm_6 = -arm_2;
-      limen::add<3>(site, arm_6 * exchanged);
+      const Real arm_7 = -arm_3;
+      limen::add<3>(site, arm_7 * exchanged);
       const Real t0 = x * exchanged;
       limen::add<4>(site, t0);
       limen::add<5>(site, -t0);
     } else if constexpr (D == 17) {
-      const Real incoming = f_inside_d + k.push_8;
+      const Real incoming = f_inside_d + k.push_9;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
@@ -286,10 +286,10 @@ struct MovingWallD3Q19Kernel {
       limen::add<2>(site, -exchanged);
       const Real t0 = y * exchanged;
       limen::add<3>(site, -t0);
-      limen::add<4>(site, arm_5 * exchanged);
+      limen::add<4>(site, arm_6 * exchanged);
       limen::add<5>(site, t0);
     } else if constexpr (D == 18) {
-      const Real incoming = f_inside_d - k.push_7;
+      const Real incoming = f_inside_d - k.push_8;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
@@ -297,7 +297,7 @@ struct MovingWallD3Q19Kernel {
       limen::add<2>(site, -exchanged);
       const Real t0 = -y * exchanged;
       limen::add<3>(site, t0);
-      limen::add<4>(site, arm_4 * exchanged);
+      limen::add<4>(site, arm_5 * exchanged);
       limen::add<5>(site, t0);
     }
   }

@@ -61,7 +61,6 @@ struct MovingWallD3Q27Kernel {
   template <class Real>
   struct Constants {
     Real push;
-    Real push_;
     Real push_2;
     Real push_3;
     Real push_4;
@@ -73,6 +72,7 @@ struct MovingWallD3Q27Kernel {
     Real push_10;
     Real push_11;
     Real push_12;
+    Real push_13;
   };
   template <class Real>
   static Constants<Real> constants(const Real* parameter) {
@@ -80,30 +80,30 @@ struct MovingWallD3Q27Kernel {
     const Real velocity_1 = parameter[1];
     const Real velocity_2 = parameter[2];
     const Real push = velocity_1 * Real(4.0 / 9);
-    const Real push_ = velocity_0 * Real(4.0 / 9);
-    const Real push_2 = velocity_2 * Real(4.0 / 9);
+    const Real push_2 = velocity_0 * Real(4.0 / 9);
+    const Real push_3 = velocity_2 * Real(4.0 / 9);
     const Real speed = velocity_0 - velocity_1;
-    const Real push_3 = Real(1.0 / 9) * speed;
-    const Real speed_ = velocity_0 + velocity_1;
-    const Real push_4 = Real(1.0 / 9) * speed_;
-    const Real speed_2 = velocity_1 + velocity_2;
+    const Real push_4 = Real(1.0 / 9) * speed;
+    const Real speed_2 = velocity_0 + velocity_1;
     const Real push_5 = Real(1.0 / 9) * speed_2;
-    const Real speed_3 = velocity_1 - velocity_2;
+    const Real speed_3 = velocity_1 + velocity_2;
     const Real push_6 = Real(1.0 / 9) * speed_3;
-    const Real speed_4 = velocity_0 - velocity_2;
+    const Real speed_4 = velocity_1 - velocity_2;
     const Real push_7 = Real(1.0 / 9) * speed_4;
-    const Real speed_5 = velocity_0 + velocity_2;
+    const Real speed_5 = velocity_0 - velocity_2;
     const Real push_8 = Real(1.0 / 9) * speed_5;
-    const Real speed_6 = speed_ + velocity_2;
-    const Real push_9 = Real(1.0 / 36) * speed_6;
-    const Real speed_7 = speed - velocity_2;
+    const Real speed_6 = velocity_0 + velocity_2;
+    const Real push_9 = Real(1.0 / 9) * speed_6;
+    const Real speed_7 = speed_2 + velocity_2;
     const Real push_10 = Real(1.0 / 36) * speed_7;
-    const Real speed_8 = speed + velocity_2;
+    const Real speed_8 = speed - velocity_2;
     const Real push_11 = Real(1.0 / 36) * speed_8;
-    const Real speed_9 = speed_ - velocity_2;
+    const Real speed_9 = speed + velocity_2;
     const Real push_12 = Real(1.0 / 36) * speed_9;
-    return {push, push_, push_2, push_3, push_4, push_5, push_6, push_7, push_8, push_9, push_10,
-        push_11, push_12};
+    const Real speed_10 = speed_2 - velocity_2;
+    const Real push_13 = Real(1.0 / 36) * speed_10;
+    return {push, push_2, push_3, push_4, push_5, push_6, push_7, push_8, push_9, push_10, push_11,
+        push_12, push_13};
   }
 
   template <int D, class Real, class Site>
@@ -116,17 +116,17 @@ struct MovingWallD3Q27Kernel {
     [[maybe_unused]] const Real y = limen::coordinate<1>(site);
     [[maybe_unused]] const Real z = limen::coordinate<2>(site);
     [[maybe_unused]] const Real arm = x + y;
-    [[maybe_unused]] const Real arm_ = x - y;
-    [[maybe_unused]] const Real arm_2 = -arm_;
-    [[maybe_unused]] const Real arm_3 = -arm;
-    [[maybe_unused]] const Real arm_4 = y - z;
-    [[maybe_unused]] const Real arm_5 = y + z;
-    [[maybe_unused]] const Real arm_6 = x + z;
-    [[maybe_unused]] const Real arm_7 = -arm_6;
-    [[maybe_unused]] const Real arm_8 = x - z;
-    [[maybe_unused]] const Real arm_9 = -arm_8;
-    [[maybe_unused]] const Real arm_10 = -arm_5;
-    [[maybe_unused]] const Real arm_11 = -arm_4;
+    [[maybe_unused]] const Real arm_2 = x - y;
+    [[maybe_unused]] const Real arm_3 = -arm_2;
+    [[maybe_unused]] const Real arm_4 = -arm;
+    [[maybe_unused]] const Real arm_5 = y - z;
+    [[maybe_unused]] const Real arm_6 = y + z;
+    [[maybe_unused]] const Real arm_7 = x + z;
+    [[maybe_unused]] const Real arm_8 = -arm_7;
+    [[maybe_unused]] const Real arm_9 = x - z;
+    [[maybe_unused]] const Real arm_10 = -arm_9;
+    [[maybe_unused]] const Real arm_11 = -arm_6;
+    [[maybe_unused]] const Real arm_12 = -arm_5;
     if constexpr (D == 1) {
       const Real incoming = f_inside_d - k.push;
       limen::store<f, outside, opposite>(site, incoming);
@@ -148,7 +148,7 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, Real(0));
       limen::add<5>(site, -x * exchanged);
     } else if constexpr (D == 3) {
-      const Real incoming = f_inside_d + k.push_;
+      const Real incoming = f_inside_d + k.push_2;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
@@ -158,7 +158,7 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, -z * exchanged);
       limen::add<5>(site, y * exchanged);
     } else if constexpr (D == 4) {
-      const Real incoming = f_inside_d - k.push_;
+      const Real incoming = f_inside_d - k.push_2;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
@@ -168,7 +168,7 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, z * exchanged);
       limen::add<5>(site, -y * exchanged);
     } else if constexpr (D == 5) {
-      const Real incoming = f_inside_d - k.push_2;
+      const Real incoming = f_inside_d - k.push_3;
       limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
@@ -178,7 +178,7 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, -x * exchanged);
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 6) {
-      const Real incoming = f_inside_d + k.push_2;
+      const Real incoming = f_inside_d + k.push_3;
       limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
@@ -188,7 +188,7 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, x * exchanged);
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 7) {
-      const Real incoming = f_inside_d + k.push_3;
+      const Real incoming = f_inside_d + k.push_4;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
@@ -199,7 +199,7 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, t0);
       limen::add<5>(site, arm * exchanged);
     } else if constexpr (D == 8) {
-      const Real incoming = f_inside_d - k.push_4;
+      const Real incoming = f_inside_d - k.push_5;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
@@ -208,20 +208,20 @@ struct MovingWallD3Q27Kernel {
       const Real t0 = z * exchanged;
       limen::add<3>(site, -t0);
       limen::add<4>(site, t0);
-      limen::add<5>(site, arm_ * exchanged);
-    } else if constexpr (D == 9) {
-      const Real incoming = f_inside_d + k.push_4;
-      limen::store<f, outside, opposite>(site, incoming);
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<0>(site, -exchanged);
-      limen::add<1>(site, -exchanged);
-      limen::add<2>(site, Real(0));
-      const Real t0 = z * exchanged;
-      limen::add<3>(site, t0);
-      limen::add<4>(site, -t0);
       limen::add<5>(site, arm_2 * exchanged);
+    } else if constexpr (D == 9) {
+      const Real incoming = f_inside_d + k.push_5;
+      limen::store<f, outside, opposite>(site, incoming);
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<0>(site, -exchanged);
+      limen::add<1>(site, -exchanged);
+      limen::add<2>(site, Real(0));
+      const Real t0 = z * exchanged;
+      limen::add<3>(site, t0);
+      limen::add<4>(site, -t0);
+      limen::add<5>(site, arm_3 * exchanged);
     } else if constexpr (D == 10) {
-      const Real incoming = f_inside_d - k.push_3;
+      const Real incoming = f_inside_d - k.push_4;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
@@ -230,75 +230,75 @@ struct MovingWallD3Q27Kernel {
       const Real t0 = z * exchanged;
       limen::add<3>(site, t0);
       limen::add<4>(site, t0);
-      limen::add<5>(site, arm_3 * exchanged);
+      limen::add<5>(site, arm_4 * exchanged);
     } else if constexpr (D == 11) {
-      const Real incoming = f_inside_d - k.push_5;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<1>(site, exchanged);
-      limen::add<2>(site, exchanged);
-      limen::add<3>(site, arm_4 * exchanged);
-      const Real t0 = x * exchanged;
-      limen::add<4>(site, -t0);
-      limen::add<5>(site, t0);
-    } else if constexpr (D == 12) {
-      const Real incoming = f_inside_d + k.push_6;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<1>(site, -exchanged);
-      limen::add<2>(site, exchanged);
-      limen::add<3>(site, arm_5 * exchanged);
-      const Real t0 = -x * exchanged;
-      limen::add<4>(site, t0);
-      limen::add<5>(site, t0);
-    } else if constexpr (D == 13) {
-      const Real incoming = f_inside_d + k.push_7;
-      limen::store<f, outside, opposite>(site, incoming);
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<0>(site, -exchanged);
-      limen::add<1>(site, Real(0));
-      limen::add<2>(site, exchanged);
-      const Real t0 = y * exchanged;
-      limen::add<3>(site, t0);
-      limen::add<4>(site, arm_7 * exchanged);
-      limen::add<5>(site, t0);
-    } else if constexpr (D == 14) {
-      const Real incoming = f_inside_d - k.push_8;
-      limen::store<f, outside, opposite>(site, incoming);
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<0>(site, exchanged);
-      limen::add<1>(site, Real(0));
-      limen::add<2>(site, exchanged);
-      const Real t0 = y * exchanged;
-      limen::add<3>(site, t0);
-      limen::add<4>(site, arm_9 * exchanged);
-      limen::add<5>(site, -t0);
-    } else if constexpr (D == 15) {
       const Real incoming = f_inside_d - k.push_6;
       limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, exchanged);
+      limen::add<2>(site, exchanged);
+      limen::add<3>(site, arm_5 * exchanged);
+      const Real t0 = x * exchanged;
+      limen::add<4>(site, -t0);
+      limen::add<5>(site, t0);
+    } else if constexpr (D == 12) {
+      const Real incoming = f_inside_d + k.push_7;
+      limen::store<f, outside, opposite>(site, incoming);
+      limen::add<0>(site, Real(0));
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<1>(site, -exchanged);
+      limen::add<2>(site, exchanged);
+      limen::add<3>(site, arm_6 * exchanged);
+      const Real t0 = -x * exchanged;
+      limen::add<4>(site, t0);
+      limen::add<5>(site, t0);
+    } else if constexpr (D == 13) {
+      const Real incoming = f_inside_d + k.push_8;
+      limen::store<f, outside, opposite>(site, incoming);
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<0>(site, -exchanged);
+      limen::add<1>(site, Real(0));
+      limen::add<2>(site, exchanged);
+      const Real t0 = y * exchanged;
+      limen::add<3>(site, t0);
+      limen::add<4>(site, arm_8 * exchanged);
+      limen::add<5>(site, t0);
+    } else if constexpr (D == 14) {
+      const Real incoming = f_inside_d - k.push_9;
+      limen::store<f, outside, opposite>(site, incoming);
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<0>(site, exchanged);
+      limen::add<1>(site, Real(0));
+      limen::add<2>(site, exchanged);
+      const Real t0 = y * exchanged;
+      limen::add<3>(site, t0);
+      limen::add<4>(site, arm_10 * exchanged);
+      limen::add<5>(site, -t0);
+    } else if constexpr (D == 15) {
+      const Real incoming = f_inside_d - k.push_7;
+      limen::store<f, outside, opposite>(site, incoming);
+      limen::add<0>(site, Real(0));
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
-      limen::add<3>(site, arm_10 * exchanged);
+      limen::add<3>(site, arm_11 * exchanged);
       const Real t0 = x * exchanged;
       limen::add<4>(site, t0);
       limen::add<5>(site, t0);
     } else if constexpr (D == 16) {
-      const Real incoming = f_inside_d + k.push_5;
+      const Real incoming = f_inside_d + k.push_6;
       limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
-      limen::add<3>(site, arm_11 * exchanged);
+      limen::add<3>(site, arm_12 * exchanged);
       const Real t0 = x * exchanged;
       limen::add<4>(site, t0);
       limen::add<5>(site, -t0);
     } else if constexpr (D == 17) {
-      const Real incoming = f_inside_d + k.push_8;
+      const Real incoming = f_inside_d + k.push_9;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
@@ -306,10 +306,10 @@ struct MovingWallD3Q27Kernel {
       limen::add<2>(site, -exchanged);
       const Real t0 = y * exchanged;
       limen::add<3>(site, -t0);
-      limen::add<4>(site, arm_8 * exchanged);
+      limen::add<4>(site, arm_9 * exchanged);
       limen::add<5>(site, t0);
     } else if constexpr (D == 18) {
-      const Real incoming = f_inside_d - k.push_7;
+      const Real incoming = f_inside_d - k.push_8;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
@@ -317,88 +317,88 @@ struct MovingWallD3Q27Kernel {
       limen::add<2>(site, -exchanged);
       const Real t0 = -y * exchanged;
       limen::add<3>(site, t0);
-      limen::add<4>(site, arm_6 * exchanged);
+      limen::add<4>(site, arm_7 * exchanged);
       limen::add<5>(site, t0);
     } else if constexpr (D == 19) {
-      const Real incoming = f_inside_d - k.push_9;
+      const Real incoming = f_inside_d - k.push_10;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, exchanged);
-      limen::add<3>(site, arm_4 * exchanged);
-      limen::add<4>(site, arm_9 * exchanged);
-      limen::add<5>(site, arm_ * exchanged);
-    } else if constexpr (D == 20) {
-      const Real incoming = f_inside_d + k.push_10;
-      limen::store<f, outside, opposite>(site, incoming);
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<0>(site, -exchanged);
-      limen::add<1>(site, exchanged);
-      limen::add<2>(site, exchanged);
-      limen::add<3>(site, arm_4 * exchanged);
-      limen::add<4>(site, arm_7 * exchanged);
-      limen::add<5>(site, arm * exchanged);
-    } else if constexpr (D == 21) {
-      const Real incoming = f_inside_d - k.push_11;
-      limen::store<f, outside, opposite>(site, incoming);
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<0>(site, exchanged);
-      limen::add<1>(site, -exchanged);
-      limen::add<2>(site, exchanged);
       limen::add<3>(site, arm_5 * exchanged);
-      limen::add<4>(site, arm_9 * exchanged);
-      limen::add<5>(site, arm_3 * exchanged);
-    } else if constexpr (D == 22) {
-      const Real incoming = f_inside_d + k.push_12;
-      limen::store<f, outside, opposite>(site, incoming);
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<0>(site, -exchanged);
-      limen::add<1>(site, -exchanged);
-      limen::add<2>(site, exchanged);
-      limen::add<3>(site, arm_5 * exchanged);
-      limen::add<4>(site, arm_7 * exchanged);
+      limen::add<4>(site, arm_10 * exchanged);
       limen::add<5>(site, arm_2 * exchanged);
-    } else if constexpr (D == 23) {
-      const Real incoming = f_inside_d - k.push_12;
-      limen::store<f, outside, opposite>(site, incoming);
-      const Real exchanged = f_inside_d + incoming;
-      limen::add<0>(site, exchanged);
-      limen::add<1>(site, exchanged);
-      limen::add<2>(site, -exchanged);
-      limen::add<3>(site, arm_10 * exchanged);
-      limen::add<4>(site, arm_6 * exchanged);
-      limen::add<5>(site, arm_ * exchanged);
-    } else if constexpr (D == 24) {
+    } else if constexpr (D == 20) {
       const Real incoming = f_inside_d + k.push_11;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
-      limen::add<2>(site, -exchanged);
-      limen::add<3>(site, arm_10 * exchanged);
+      limen::add<2>(site, exchanged);
+      limen::add<3>(site, arm_5 * exchanged);
       limen::add<4>(site, arm_8 * exchanged);
       limen::add<5>(site, arm * exchanged);
+    } else if constexpr (D == 21) {
+      const Real incoming = f_inside_d - k.push_12;
+      limen::store<f, outside, opposite>(site, incoming);
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<0>(site, exchanged);
+      limen::add<1>(site, -exchanged);
+      limen::add<2>(site, exchanged);
+      limen::add<3>(site, arm_6 * exchanged);
+      limen::add<4>(site, arm_10 * exchanged);
+      limen::add<5>(site, arm_4 * exchanged);
+    } else if constexpr (D == 22) {
+      const Real incoming = f_inside_d + k.push_13;
+      limen::store<f, outside, opposite>(site, incoming);
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<0>(site, -exchanged);
+      limen::add<1>(site, -exchanged);
+      limen::add<2>(site, exchanged);
+      limen::add<3>(site, arm_6 * exchanged);
+      limen::add<4>(site, arm_8 * exchanged);
+      limen::add<5>(site, arm_3 * exchanged);
+    } else if constexpr (D == 23) {
+      const Real incoming = f_inside_d - k.push_13;
+      limen::store<f, outside, opposite>(site, incoming);
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<0>(site, exchanged);
+      limen::add<1>(site, exchanged);
+      limen::add<2>(site, -exchanged);
+      limen::add<3>(site, arm_11 * exchanged);
+      limen::add<4>(site, arm_7 * exchanged);
+      limen::add<5>(site, arm_2 * exchanged);
+    } else if constexpr (D == 24) {
+      const Real incoming = f_inside_d + k.push_12;
+      limen::store<f, outside, opposite>(site, incoming);
+      const Real exchanged = f_inside_d + incoming;
+      limen::add<0>(site, -exchanged);
+      limen::add<1>(site, exchanged);
+      limen::add<2>(site, -exchanged);
+      limen::add<3>(site, arm_11 * exchanged);
+      limen::add<4>(site, arm_9 * exchanged);
+      limen::add<5>(site, arm * exchanged);
     } else if constexpr (D == 25) {
-      const Real incoming = f_inside_d - k.push_10;
+      const Real incoming = f_inside_d - k.push_11;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
-      limen::add<3>(site, arm_11 * exchanged);
-      limen::add<4>(site, arm_6 * exchanged);
-      limen::add<5>(site, arm_3 * exchanged);
+      limen::add<3>(site, arm_12 * exchanged);
+      limen::add<4>(site, arm_7 * exchanged);
+      limen::add<5>(site, arm_4 * exchanged);
     } else if constexpr (D == 26) {
-      const Real incoming = f_inside_d + k.push_9;
+      const Real incoming = f_inside_d + k.push_10;
       limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
-      limen::add<3>(site, arm_11 * exchanged);
-      limen::add<4>(site, arm_8 * exchanged);
-      limen::add<5>(site, arm_2 * exchanged);
+      limen::add<3>(site, arm_12 * exchanged);
+      limen::add<4>(site, arm_9 * exchanged);
+      limen::add<5>(site, arm_3 * exchanged);
     }
   }
 };

@@ -77,11 +77,11 @@ struct NoSlipD3Q27Kernel {
     [[maybe_unused]] const Real t1 = x * exchanged;
     [[maybe_unused]] const Real t2 = y * exchanged;
     [[maybe_unused]] const Real arm = x + y;
-    [[maybe_unused]] const Real arm_ = x - y;
-    [[maybe_unused]] const Real arm_2 = y - z;
-    [[maybe_unused]] const Real arm_3 = y + z;
-    [[maybe_unused]] const Real arm_4 = x + z;
-    [[maybe_unused]] const Real arm_5 = x - z;
+    [[maybe_unused]] const Real arm_2 = x - y;
+    [[maybe_unused]] const Real arm_3 = y - z;
+    [[maybe_unused]] const Real arm_4 = y + z;
+    [[maybe_unused]] const Real arm_5 = x + z;
+    [[maybe_unused]] const Real arm_6 = x - z;
     if constexpr (D == 1) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
@@ -145,7 +145,7 @@ struct NoSlipD3Q27Kernel {
       limen::add<2>(site, Real(0));
       limen::add<3>(site, -t0);
       limen::add<4>(site, t0);
-      limen::add<5>(site, exchanged * arm_);
+      limen::add<5>(site, exchanged * arm_2);
     } else if constexpr (D == 9) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
@@ -153,7 +153,7 @@ struct NoSlipD3Q27Kernel {
       limen::add<2>(site, Real(0));
       limen::add<3>(site, t0);
       limen::add<4>(site, -t0);
-      limen::add<5>(site, -(exchanged * arm_));
+      limen::add<5>(site, -(exchanged * arm_2));
     } else if constexpr (D == 10) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
@@ -167,7 +167,7 @@ struct NoSlipD3Q27Kernel {
       limen::add<0>(site, Real(0));
       limen::add<1>(site, exchanged);
       limen::add<2>(site, exchanged);
-      limen::add<3>(site, exchanged * arm_2);
+      limen::add<3>(site, exchanged * arm_3);
       limen::add<4>(site, -t1);
       limen::add<5>(site, t1);
     } else if constexpr (D == 12) {
@@ -175,7 +175,7 @@ struct NoSlipD3Q27Kernel {
       limen::add<0>(site, Real(0));
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, exchanged);
-      limen::add<3>(site, exchanged * arm_3);
+      limen::add<3>(site, exchanged * arm_4);
       limen::add<4>(site, -t1);
       limen::add<5>(site, -t1);
     } else if constexpr (D == 13) {
@@ -184,7 +184,7 @@ struct NoSlipD3Q27Kernel {
       limen::add<1>(site, Real(0));
       limen::add<2>(site, exchanged);
       limen::add<3>(site, t2);
-      limen::add<4>(site, -(exchanged * arm_4));
+      limen::add<4>(site, -(exchanged * arm_5));
       limen::add<5>(site, t2);
     } else if constexpr (D == 14) {
       limen::store<f, outside, opposite>(site, f_inside_d);
@@ -192,14 +192,14 @@ struct NoSlipD3Q27Kernel {
       limen::add<1>(site, Real(0));
       limen::add<2>(site, exchanged);
       limen::add<3>(site, t2);
-      limen::add<4>(site, -(exchanged * arm_5));
+      limen::add<4>(site, -(exchanged * arm_6));
       limen::add<5>(site, -t2);
     } else if constexpr (D == 15) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
-      limen::add<3>(site, -(exchanged * arm_3));
+      limen::add<3>(site, -(exchanged * arm_4));
       limen::add<4>(site, t1);
       limen::add<5>(site, t1);
     } else if constexpr (D == 16) {
@@ -207,7 +207,7 @@ struct NoSlipD3Q27Kernel {
       limen::add<0>(site, Real(0));
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
-      limen::add<3>(site, -(exchanged * arm_2));
+      limen::add<3>(site, -(exchanged * arm_3));
       limen::add<4>(site, t1);
       limen::add<5>(site, -t1);
     } else if constexpr (D == 17) {
@@ -216,7 +216,7 @@ struct NoSlipD3Q27Kernel {
       limen::add<1>(site, Real(0));
       limen::add<2>(site, -exchanged);
       limen::add<3>(site, -t2);
-      limen::add<4>(site, exchanged * arm_5);
+      limen::add<4>(site, exchanged * arm_6);
       limen::add<5>(site, t2);
     } else if constexpr (D == 18) {
       limen::store<f, outside, opposite>(site, f_inside_d);
@@ -224,72 +224,72 @@ struct NoSlipD3Q27Kernel {
       limen::add<1>(site, Real(0));
       limen::add<2>(site, -exchanged);
       limen::add<3>(site, -t2);
-      limen::add<4>(site, exchanged * arm_4);
+      limen::add<4>(site, exchanged * arm_5);
       limen::add<5>(site, -t2);
     } else if constexpr (D == 19) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, exchanged);
-      limen::add<3>(site, exchanged * arm_2);
-      limen::add<4>(site, -(exchanged * arm_5));
-      limen::add<5>(site, exchanged * arm_);
+      limen::add<3>(site, exchanged * arm_3);
+      limen::add<4>(site, -(exchanged * arm_6));
+      limen::add<5>(site, exchanged * arm_2);
     } else if constexpr (D == 20) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, exchanged);
-      limen::add<3>(site, exchanged * arm_2);
-      limen::add<4>(site, -(exchanged * arm_4));
+      limen::add<3>(site, exchanged * arm_3);
+      limen::add<4>(site, -(exchanged * arm_5));
       limen::add<5>(site, exchanged * arm);
     } else if constexpr (D == 21) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, exchanged);
-      limen::add<3>(site, exchanged * arm_3);
-      limen::add<4>(site, -(exchanged * arm_5));
+      limen::add<3>(site, exchanged * arm_4);
+      limen::add<4>(site, -(exchanged * arm_6));
       limen::add<5>(site, -(exchanged * arm));
     } else if constexpr (D == 22) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, exchanged);
-      limen::add<3>(site, exchanged * arm_3);
-      limen::add<4>(site, -(exchanged * arm_4));
-      limen::add<5>(site, -(exchanged * arm_));
+      limen::add<3>(site, exchanged * arm_4);
+      limen::add<4>(site, -(exchanged * arm_5));
+      limen::add<5>(site, -(exchanged * arm_2));
     } else if constexpr (D == 23) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
-      limen::add<3>(site, -(exchanged * arm_3));
-      limen::add<4>(site, exchanged * arm_4);
-      limen::add<5>(site, exchanged * arm_);
+      limen::add<3>(site, -(exchanged * arm_4));
+      limen::add<4>(site, exchanged * arm_5);
+      limen::add<5>(site, exchanged * arm_2);
     } else if constexpr (D == 24) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
-      limen::add<3>(site, -(exchanged * arm_3));
-      limen::add<4>(site, exchanged * arm_5);
+      limen::add<3>(site, -(exchanged * arm_4));
+      limen::add<4>(site, exchanged * arm_6);
       limen::add<5>(site, exchanged * arm);
     } else if constexpr (D == 25) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
-      limen::add<3>(site, -(exchanged * arm_2));
-      limen::add<4>(site, exchanged * arm_4);
+      limen::add<3>(site, -(exchanged * arm_3));
+      limen::add<4>(site, exchanged * arm_5);
       limen::add<5>(site, -(exchanged * arm));
     } else if constexpr (D == 26) {
       limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
-      limen::add<3>(site, -(exchanged * arm_2));
-      limen::add<4>(site, exchanged * arm_5);
-      limen::add<5>(site, -(exchanged * arm_));
+      limen::add<3>(site, -(exchanged * arm_3));
+      limen::add<4>(site, exchanged * arm_6);
+      limen::add<5>(site, -(exchanged * arm_2));
     }
   }
 };

@@ -87,125 +87,123 @@ struct TrtD3Q19Kernel {
     const Real f_bw = limen::load<f, limen::Cell{1, 0, 1}, 17>(site);
     const Real f_be = limen::load<f, limen::Cell{-1, 0, 1}, 18>(site);
     const Real pair = f_tn + f_ts;
-    const Real pair_ = f_tw + f_te;
-    const Real m_001x = f_t + pair_;
+    const Real pair_2 = f_tw + f_te;
+    const Real m_001x = f_t + pair_2;
     const Real m_001y = pair + m_001x;
-    const Real pair_2 = f_bn + f_bs;
-    const Real pair_3 = f_bw + f_be;
-    const Real m_002x = f_b + pair_3;
-    const Real m_002y = pair_2 + m_002x;
+    const Real pair_3 = f_bn + f_bs;
+    const Real pair_4 = f_bw + f_be;
+    const Real m_002x = f_b + pair_4;
+    const Real m_002y = pair_3 + m_002x;
     const Real m_001z = m_001y - m_002y;
     const Real flux = k.omega * m_001z;
     const Real pi_zz = m_001z * flux;
     const Real m_011y = f_tn - f_ts;
     const Real m_012y = f_bn - f_bs;
-    const Real pair_4 = m_011y + m_012y;
-    const Real pair_5 = f_nw + f_ne;
-    const Real m_010x = f_n + pair_5;
-    const Real pair_6 = f_sw + f_se;
-    const Real m_020x = f_s + pair_6;
+    const Real pair_5 = m_011y + m_012y;
+    const Real pair_6 = f_nw + f_ne;
+    const Real m_010x = f_n + pair_6;
+    const Real pair_7 = f_sw + f_se;
+    const Real m_020x = f_s + pair_7;
     const Real m_010y = m_010x - m_020x;
-    const Real m_010z = pair_4 + m_010y;
-    const Real flux_ = k.omega * m_010z;
-    const Real pi_yy = m_010z * flux_;
+    const Real m_010z = pair_5 + m_010y;
+    const Real flux_2 = k.omega * m_010z;
+    const Real pi_yy = m_010z * flux_2;
     const Real m_101x = f_te - f_tw;
     const Real m_102x = f_be - f_bw;
-    const Real pair_7 = m_101x + m_102x;
+    const Real pair_8 = m_101x + m_102x;
     const Real m_100x = f_e - f_w;
     const Real m_110x = f_ne - f_nw;
     const Real m_120x = f_se - f_sw;
-    const Real pair_8 = m_110x + m_120x;
-    const Real m_100y = m_100x + pair_8;
-    const Real m_100z = pair_7 + m_100y;
-    const Real flux_2 = k.omega * m_100z;
-    const Real pi_xx = m_100z * flux_2;
+    const Real pair_9 = m_110x + m_120x;
+    const Real m_100y = m_100x + pair_9;
+    const Real m_100z = pair_8 + m_100y;
+    const Real flux_3 = k.omega * m_100z;
+    const Real pi_xx = m_100z * flux_3;
     const Real straight = pi_yy + pi_xx;
     const Real trace = pi_zz + straight;
-    const Real pair_9 = f_w + f_e;
-    const Real m_000x = f_c + pair_9;
-    const Real pair_10 = m_010x + m_020x;
-    const Real m_000y = m_000x + pair_10;
-    const Real pair_11 = m_001y + m_002y;
-    const Real m_000z = m_000y + pair_11;
+    const Real pair_10 = f_w + f_e;
+    const Real m_000x = f_c + pair_10;
+    const Real pair_11 = m_010x + m_020x;
+    const Real m_000y = m_000x + pair_11;
+    const Real pair_12 = m_001y + m_002y;
+    const Real m_000z = m_000y + pair_12;
     const Real excess = k.omega * m_000z;
     const Real base = limen::fma(Real(-1.5), trace, excess);
     limen::store<f_next, limen::Cell{}, 0>(site,
         limen::fma(Real(1.0 / 3), base, k.keep_rest * f_c));
-    const Real flux_3 = k.omega_odd * m_010z;
+    const Real flux_4 = k.omega_odd * m_010z;
     const Real rest = Real(1.0 / 18) * base;
     const Real even_1 = limen::fma(Real(0.25), pi_yy, rest);
     limen::store<f_next, limen::Cell{}, 1>(site,
         limen::fma(k.swap, f_s,
-        limen::fma(k.keep, f_n, limen::fma(Real(1.0 / 6), flux_3, even_1))));
+        limen::fma(k.keep, f_n, limen::fma(Real(1.0 / 6), flux_4, even_1))));
     limen::store<f_next, limen::Cell{}, 2>(site,
         limen::fma(k.keep, f_s,
-        limen::fma(k.swap, f_n, limen::fma(Real(-1.0 / 6), flux_3, even_1))));
-    const Real flux_4 = k.omega_odd * m_100z;
+        limen::fma(k.swap, f_n, limen::fma(Real(-1.0 / 6), flux_4, even_1))));
+    const Real flux_5 = k.omega_odd * m_100z;
     const Real even_3 = limen::fma(Real(0.25), pi_xx, rest);
     limen::store<f_next, limen::Cell{}, 3>(site,
         limen::fma(k.swap, f_e,
-        limen::fma(k.keep, f_w, limen::fma(Real(-1.0 / 6), flux_4, even_3))));
+        limen::fma(k.keep, f_w, limen::fma(Real(-1.0 / 6), flux_5, even_3))));
     limen::store<f_next, limen::Cell{}, 4>(site,
         limen::fma(k.keep, f_e,
-        limen::fma(k.swap, f_w, limen::fma(Real(1.0 / 6), flux_4, even_3))));
-    const Real flux_5 = k.omega_odd * m_001z;
+        limen::fma(k.swap, f_w, limen::fma(Real(1.0 / 6), flux_5, even_3))));
+    const Real flux_6 = k.omega_odd * m_001z;
     const Real even_5 = limen::fma(Real(0.25), pi_zz, rest);
     limen::store<f_next, limen::Cell{}, 5>(site,
         limen::fma(k.swap, f_b,
-        limen::fma(k.keep, f_t, limen::fma(Real(1.0 / 6), flux_5, even_5))));
+        limen::fma(k.keep, f_t, limen::fma(Real(1.0 / 6), flux_6, even_5))));
     limen::store<f_next, limen::Cell{}, 6>(site,
         limen::fma(k.keep, f_b,
-        limen::fma(k.swap, f_t, limen::fma(Real(-1.0 / 6), flux_5, even_5))));
-    const Real flux_7 = flux_3 - flux_4;
-    const Real pi_xy = m_100z * flux_;
+        limen::fma(k.swap, f_t, limen::fma(Real(-1.0 / 6), flux_6, even_5))));
+    const Real flux_7 = flux_4 - flux_5;
+    const Real pi_xy = m_100z * flux_2;
     const Real stretch = limen::fma(Real(-2), pi_xy, straight);
-    const Real rest_ = Real(1.0 / 36) * base;
-    const Real even_7 = limen::fma(Real(0.125), stretch, rest_);
-    limen::store<f_next, limen::Cell{}, 7>(site,
-        limen::fma(k.swap, f_se,
-        limen::fma(k.keep, f_nw, limen::fma(Real(1.0 / 12), flux_7, even_7))));
-    const Real flux_8 = flux_3 + flux_4;
-    const Real stretch_ = limen::fma(Real(2), pi_xy, straight);
-    const Real even_8 = limen::fma(Real(0.125), stretch_, rest_);
-    limen::store<f_next, limen::Cell{}, 8>(site,
-        limen::fma(k.swap, f_sw,
-        limen::fma(k.keep, f_ne, limen::fma(Real(1.0 / 12), flux_8, even_8))));
-    const Real t0 = limen::fma(k.swap, f_ne, limen::fma(Real(-1.0 / 12), flux_8, even_8));
-    limen::store<f_next, limen::Cell{}, 9>(site, limen::fma(k.keep, f_sw, t0));
-    const Real t1 = limen::fma(k.swap, f_nw, limen::fma(Real(-1.0 / 12), flux_7, even_7));
-    limen::store<f_next, limen::Cell{}, 10>(site, limen::fma(k.keep, f_se, t1));
-    const Real flux_11 = flux_3 + flux_5;
+    const Real rest_2 = Real(1.0 / 36) * base;
+    const Real even_7 = limen::fma(Real(0.125), stretch, rest_2);
+    const Real t0 = limen::fma(k.keep, f_nw, limen::fma(Real(1.0 / 12), flux_7, even_7));
+    limen::store<f_next, limen::Cell{}, 7>(site, limen::fma(k.swap, f_se, t0));
+    const Real flux_8 = flux_4 + flux_5;
+    const Real stretch_2 = limen::fma(Real(2), pi_xy, straight);
+    const Real even_8 = limen::fma(Real(0.125), stretch_2, rest_2);
+    const Real t1 = limen::fma(k.keep, f_ne, limen::fma(Real(1.0 / 12), flux_8, even_8));
+    limen::store<f_next, limen::Cell{}, 8>(site, limen::fma(k.swap, f_sw, t1));
+    const Real t2 = limen::fma(k.swap, f_ne, limen::fma(Real(-1.0 / 12), flux_8, even_8));
+    limen::store<f_next, limen::Cell{}, 9>(site, limen::fma(k.keep, f_sw, t2));
+    const Real t3 = limen::fma(k.swap, f_nw, limen::fma(Real(-1.0 / 12), flux_7, even_7));
+    limen::store<f_next, limen::Cell{}, 10>(site, limen::fma(k.keep, f_se, t3));
+    const Real flux_11 = flux_4 + flux_6;
     const Real pi_yz = m_010z * flux;
-    const Real straight_ = pi_yy + pi_zz;
-    const Real stretch_2 = limen::fma(Real(2), pi_yz, straight_);
-    const Real even_11 = limen::fma(Real(0.125), stretch_2, rest_);
-    const Real t2 = limen::fma(k.keep, f_tn, limen::fma(Real(1.0 / 12), flux_11, even_11));
-    limen::store<f_next, limen::Cell{}, 11>(site, limen::fma(k.swap, f_bs, t2));
-    const Real flux_12 = flux_5 - flux_3;
-    const Real stretch_3 = limen::fma(Real(-2), pi_yz, straight_);
-    const Real even_12 = limen::fma(Real(0.125), stretch_3, rest_);
-    const Real t3 = limen::fma(k.keep, f_ts, limen::fma(Real(1.0 / 12), flux_12, even_12));
-    limen::store<f_next, limen::Cell{}, 12>(site, limen::fma(k.swap, f_bn, t3));
-    const Real flux_13 = flux_5 - flux_4;
+    const Real straight_2 = pi_yy + pi_zz;
+    const Real stretch_3 = limen::fma(Real(2), pi_yz, straight_2);
+    const Real even_11 = limen::fma(Real(0.125), stretch_3, rest_2);
+    const Real t4 = limen::fma(k.keep, f_tn, limen::fma(Real(1.0 / 12), flux_11, even_11));
+    limen::store<f_next, limen::Cell{}, 11>(site, limen::fma(k.swap, f_bs, t4));
+    const Real flux_12 = flux_6 - flux_4;
+    const Real stretch_4 = limen::fma(Real(-2), pi_yz, straight_2);
+    const Real even_12 = limen::fma(Real(0.125), stretch_4, rest_2);
+    const Real t5 = limen::fma(k.keep, f_ts, limen::fma(Real(1.0 / 12), flux_12, even_12));
+    limen::store<f_next, limen::Cell{}, 12>(site, limen::fma(k.swap, f_bn, t5));
+    const Real flux_13 = flux_6 - flux_5;
     const Real pi_xz = m_100z * flux;
-    const Real straight_2 = pi_xx + pi_zz;
-    const Real stretch_4 = limen::fma(Real(-2), pi_xz, straight_2);
-    const Real even_13 = limen::fma(Real(0.125), stretch_4, rest_);
-    const Real t4 = limen::fma(k.keep, f_tw, limen::fma(Real(1.0 / 12), flux_13, even_13));
-    limen::store<f_next, limen::Cell{}, 13>(site, limen::fma(k.swap, f_be, t4));
-    const Real flux_14 = flux_4 + flux_5;
-    const Real stretch_5 = limen::fma(Real(2), pi_xz, straight_2);
-    const Real even_14 = limen::fma(Real(0.125), stretch_5, rest_);
-    const Real t5 = limen::fma(k.keep, f_te, limen::fma(Real(1.0 / 12), flux_14, even_14));
-    limen::store<f_next, limen::Cell{}, 14>(site, limen::fma(k.swap, f_bw, t5));
-    const Real t6 = limen::fma(k.swap, f_ts, limen::fma(Real(-1.0 / 12), flux_12, even_12));
-    limen::store<f_next, limen::Cell{}, 15>(site, limen::fma(k.keep, f_bn, t6));
-    const Real t7 = limen::fma(k.swap, f_tn, limen::fma(Real(-1.0 / 12), flux_11, even_11));
-    limen::store<f_next, limen::Cell{}, 16>(site, limen::fma(k.keep, f_bs, t7));
-    const Real t8 = limen::fma(k.swap, f_te, limen::fma(Real(-1.0 / 12), flux_14, even_14));
-    limen::store<f_next, limen::Cell{}, 17>(site, limen::fma(k.keep, f_bw, t8));
-    const Real t9 = limen::fma(k.swap, f_tw, limen::fma(Real(-1.0 / 12), flux_13, even_13));
-    limen::store<f_next, limen::Cell{}, 18>(site, limen::fma(k.keep, f_be, t9));
+    const Real straight_3 = pi_xx + pi_zz;
+    const Real stretch_5 = limen::fma(Real(-2), pi_xz, straight_3);
+    const Real even_13 = limen::fma(Real(0.125), stretch_5, rest_2);
+    const Real t6 = limen::fma(k.keep, f_tw, limen::fma(Real(1.0 / 12), flux_13, even_13));
+    limen::store<f_next, limen::Cell{}, 13>(site, limen::fma(k.swap, f_be, t6));
+    const Real flux_14 = flux_5 + flux_6;
+    const Real stretch_6 = limen::fma(Real(2), pi_xz, straight_3);
+    const Real even_14 = limen::fma(Real(0.125), stretch_6, rest_2);
+    const Real t7 = limen::fma(k.keep, f_te, limen::fma(Real(1.0 / 12), flux_14, even_14));
+    limen::store<f_next, limen::Cell{}, 14>(site, limen::fma(k.swap, f_bw, t7));
+    const Real t8 = limen::fma(k.swap, f_ts, limen::fma(Real(-1.0 / 12), flux_12, even_12));
+    limen::store<f_next, limen::Cell{}, 15>(site, limen::fma(k.keep, f_bn, t8));
+    const Real t9 = limen::fma(k.swap, f_tn, limen::fma(Real(-1.0 / 12), flux_11, even_11));
+    limen::store<f_next, limen::Cell{}, 16>(site, limen::fma(k.keep, f_bs, t9));
+    const Real t10 = limen::fma(k.swap, f_te, limen::fma(Real(-1.0 / 12), flux_14, even_14));
+    limen::store<f_next, limen::Cell{}, 17>(site, limen::fma(k.keep, f_bw, t10));
+    const Real t11 = limen::fma(k.swap, f_tw, limen::fma(Real(-1.0 / 12), flux_13, even_13));
+    limen::store<f_next, limen::Cell{}, 18>(site, limen::fma(k.keep, f_be, t11));
   }
 };
 

@@ -42,6 +42,7 @@ from sympy import (
 from limen.errors import SpecError
 from limen.kernel import Kernel, Link, boundary, sweep
 from limen.operators import derivative, divergence, gradient, laplacian, shift
+from limen.schemes import Scheme, scheme
 from limen.stencil import D2Q5, D2Q9, D3Q7, D3Q15, D3Q19, D3Q27, Offset, Stencil
 from limen.symbols import Field, Parameter, Payload, Sum, let, x, y, z
 
@@ -72,6 +73,7 @@ __all__ = [
     "Payload",
     "Piecewise",
     "Rational",
+    "Scheme",
     "SpecError",
     "Stencil",
     "Sum",
@@ -97,6 +99,7 @@ __all__ = [
     "log",
     "pi",
     "re",
+    "scheme",
     "shift",
     "sign",
     "sin",

@@ -8,6 +8,7 @@ from typing import Literal
 from limen.errors import SpecError
 from limen.expressions import subexpressions
 from limen.kernel import Kernel
+from limen.schemes import Scheme
 from limen.stencil import Stencil
 from limen.symbols import (
     Access,
@@ -83,6 +84,12 @@ def check(traced: Traced) -> Checked:
     return Checked(kernel, cases, kind, dimensions, declarations, list(slots))
 
 
+def check_scheme(scheme: Scheme, sweep: Checked) -> None:
+    """A sweep's dimensions may be known only once it has been traced."""
+    evidence = [(sweep.dimensions, scheme.sweep.name)] * bool(sweep.dimensions)
+    _agreed(evidence + [(kernel.dimensions, kernel.name) for kernel in scheme.boundaries])
+
+
 def _in_order(parts: Iterable[Expression]) -> list[Access]:
     return sorted(
         (part for part in parts if isinstance(part, Access)),
@@ -124,11 +131,14 @@ def _dimensions(kernel: Kernel, symbols: set[Expression], fields: list[Declarati
     evidence += [(f.lattice.dimensions, f"{f} on {f.lattice}") for f in fields if f.lattice]
     evidence += [(len(a.offset), a.name) for a in _in_order(symbols) if a.offset]
     evidence += [(3, "z") for s in symbols if isinstance(s, Coordinate) and s.axis == 2]
+    hint = "; derivatives are 3D unless the sweep has dimensions=2" * (not kernel.dimensions)
+    return _agreed(evidence, hint)
+
+
+def _agreed(evidence: list[tuple[int, str]], hint: str = "") -> int:
+    """The dimensions that all of the named things have, or 0 if there is none."""
     for dimensions, subject in evidence:
         if dimensions != evidence[0][0]:
-            hint = "; derivatives are 3D unless the sweep has dimensions=2" * (
-                not kernel.dimensions
-            )
             raise SpecError(
                 f"{subject} is {dimensions}D, but {evidence[0][1]} is {evidence[0][0]}D{hint}"
             )

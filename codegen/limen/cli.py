@@ -13,7 +13,7 @@ from limen import driver
 from limen.errors import SpecError
 from limen.folder import Change, author, changes
 from limen.render import TEMPLATES, class_name
-from limen.show import describe
+from limen.show import describe, describe_scheme
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -61,13 +61,12 @@ def _parser() -> argparse.ArgumentParser:
 def _files(sources: list[str]) -> dict[str, str]:
     files: dict[str, str] = {}
     for spec in driver.specs(sources):
-        for kernel in spec.kernels:
-            files |= driver.generate(kernel, spec.module, spec.namespace)
+        files |= driver.generate(spec)
     return files
 
 
 def _generate(options: argparse.Namespace) -> int:
-    """Writes Name.hpp, Name.cpp and Name.cu for each kernel, where they differ."""
+    """Writes Name.hpp, Name.cpp and Name.cu for each kernel and scheme, where they differ."""
     files = _files(options.specs)
     pending = changes(options.output, files)
     specs = set(map(author, files.values()))
@@ -111,16 +110,18 @@ def _check(options: argparse.Namespace) -> int:
 
 def _show(options: argparse.Namespace) -> int:
     """Prints each kernel's equations, operation counts and bytes per cell."""
-    texts = [describe(driver.derive(k)) for s in driver.specs(options.specs) for k in s.kernels]
+    texts: list[str] = []
+    for spec in driver.specs(options.specs):
+        texts += [*map(describe, driver.derive_all(spec)), *map(describe_scheme, spec.schemes)]
     print("\n\n".join(texts))
     return 0
 
 
 def _list(options: argparse.Namespace) -> int:
-    """Prints, as JSON, the kernels' names and the files that they depend on."""
+    """Prints, as JSON, the names of the kernels and schemes, and the files that they depend on."""
     specs = list(driver.specs(options.specs))
     own = [*Path(__file__).resolve().parent.rglob("*.py"), *TEMPLATES.glob("*.j2")]
     inputs = {path.as_posix() for spec in specs for path in (*spec.inputs, *own)}
-    kernels = [class_name(kernel) for spec in specs for kernel in spec.kernels]
+    kernels = [class_name(subject) for spec in specs for subject in spec.subjects]
     print(json.dumps({"kernels": sorted(kernels), "inputs": sorted(inputs)}, indent=2))
     return 0

@@ -67,20 +67,21 @@ def identifier(name: str) -> str:
 
 
 class Scope:
-    """Hands out identifiers that differ from each other and from `taken`."""
+    """Hands out identifiers that differ from each other and from `reserved`."""
 
-    def __init__(self, taken: Iterable[str] = ()) -> None:
-        self.taken = set(taken)
+    def __init__(self, reserved: Iterable[str] = ()) -> None:
+        self._reserved = frozenset(reserved)
+        self._taken = set(self._reserved)
         self._numbers: dict[str, int] = {}
 
     def claim(self, name: str) -> str:
         text = identifier(name)
         stem = text.rstrip("_")
-        if text in self.taken:
+        if text in self._reserved:
             text = f"{stem}_"
-        if text in self.taken:
+        if text in self._taken:
             return self.numbered(f"{stem}_", first=2)
-        self.taken.add(text)
+        self._taken.add(text)
         return text
 
     def claim_all(self, names: list[str]) -> list[str]:
@@ -91,10 +92,10 @@ class Scope:
 
     def numbered(self, stem: str, first: int = 0) -> str:
         number = self._numbers.get(stem, first)
-        while (text := identifier(f"{stem}{number}")) in self.taken:
+        while (text := identifier(f"{stem}{number}")) in self._taken:
             number += 1
         self._numbers[stem] = number + 1
-        self.taken.add(text)
+        self._taken.add(text)
         return text
 
 
@@ -111,7 +112,7 @@ def inert(line: str) -> str:
 
 def comment_lines(text: str) -> list[str]:
     room = WIDTH - len("/// ")
-    lines = []
+    lines: list[str] = []
     for line in text.expandtabs(4).splitlines():
         line = inert(line)
         pieces = [line] if len(line) <= room else textwrap.wrap(line, room - len(" //"))

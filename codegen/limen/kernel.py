@@ -31,6 +31,13 @@ class Kernel:
     location: Location
 
 
+def checked_precisions(precisions: Iterable[str]) -> tuple[str, ...]:
+    wanted = {precisions} if isinstance(precisions, str) else set(precisions)
+    if not wanted or not wanted <= set(PRECISIONS):
+        raise SpecError(f"precisions are some of {', '.join(PRECISIONS)}, not {precisions!r}")
+    return tuple(precision for precision in PRECISIONS if precision in wanted)
+
+
 def _kernel(
     function: Callable[..., Any],
     name: str | None,
@@ -41,16 +48,13 @@ def _kernel(
 ) -> Kernel:
     if not callable(function):
         raise SpecError(f"expected a function, not {function!r}; a sweep's options go by name")
-    wanted = {precisions} if isinstance(precisions, str) else set(precisions)
-    if not wanted or not wanted <= set(PRECISIONS):
-        raise SpecError(f"precisions are some of {', '.join(PRECISIONS)}, not {precisions!r}")
+    ordered = checked_precisions(precisions)
     if not (isinstance(threads, int) and threads in range(32, 1025, 32)):
         raise SpecError(f"threads is a multiple of 32 up to 1024, not {threads!r}")
     name = getattr(function, "__name__", "<lambda>") if name is None else name
     if name == "<lambda>":
         raise SpecError("this function has no name; give the kernel one with name=")
     doc = inspect.cleandoc(function.__doc__ or "") if inspect.isroutine(function) else ""
-    ordered = tuple(precision for precision in PRECISIONS if precision in wanted)
     return Kernel(
         function, checked_name(name), doc, stencil, dimensions, ordered, threads, calling_line()
     )

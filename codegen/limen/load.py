@@ -9,8 +9,10 @@ from pathlib import Path
 from types import ModuleType
 
 from limen.errors import Location, SpecError, blaming, is_users_file
+from limen.expressions import powers_as_written
 from limen.identifiers import identifier
 from limen.kernel import Kernel
+from limen.schemes import Scheme
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,13 @@ class Spec:
     module: str
     namespace: str
     kernels: list[Kernel]
+    schemes: list[Scheme]
     inputs: list[Path]
+
+    @property
+    def subjects(self) -> list[Kernel | Scheme]:
+        """Everything that gets a class and files of its own."""
+        return [*self.kernels, *self.schemes]
 
 
 @contextmanager
@@ -39,11 +47,11 @@ def load(source: str) -> Iterator[Spec]:
     importlib.invalidate_caches()
     try:
         with redirect_stdout(sys.stderr):
-            with blaming(Location(source, 0)):
+            with blaming(Location(source, 0)), powers_as_written():
                 module = _import(name) if in_package else _execute(name, path)
             file = module.__file__ or source
             inputs = [Path(file).absolute(), *_users_modules(before).values()]
-            yield Spec(name, _namespace(module, file), _kernels(module, file), inputs)
+            yield Spec(name, _namespace(module, file), *_contents(module, file), inputs)
     finally:
         sys.path[:], sys.dont_write_bytecode = search_path, bytecode
         # The next spec may have other siblings of the same names.
@@ -101,16 +109,22 @@ def _namespace(module: ModuleType, file: str) -> str:
     )
 
 
-def _kernels(module: ModuleType, file: str) -> list[Kernel]:
-    found: dict[Kernel, None] = {}
-    pending, seen = list(vars(module).values()), set()
+def _contents(module: ModuleType, file: str) -> tuple[list[Kernel], list[Scheme]]:
+    """What the module's variables hold, in lists, tuples, dictionaries and schemes too."""
+    found: dict[Kernel | Scheme, None] = {}
+    pending = [value for name, value in vars(module).items() if name != "__builtins__"]
+    seen = set()
     while pending:
         value = pending.pop()
         if isinstance(value, Kernel):
             found[value] = None
-        elif isinstance(value, list | tuple) and id(value) not in seen:
+        elif isinstance(value, Scheme):
+            found[value] = None
+            pending += value.kernels
+        elif isinstance(value, list | tuple | dict) and id(value) not in seen:
             seen.add(id(value))
-            pending += value
+            pending += value.values() if isinstance(value, dict) else value
     if not found:
         raise SpecError("has no kernel; mark one with @sweep or @boundary", Location(file, 0))
-    return list(reversed(found))
+    kernels = [item for item in reversed(found) if isinstance(item, Kernel)]
+    return kernels, [item for item in reversed(found) if isinstance(item, Scheme)]

@@ -1,5 +1,6 @@
 """Stage 4: writes a program's operations as C++ statements."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ _OPERATORS = {
 }
 
 # In characters. A longer expression gives its parts names.
-_LONGEST_EXPRESSION = 90
+_LONGEST_EXPRESSION = 88
 
 
 @dataclass(frozen=True)
@@ -262,7 +263,7 @@ class _Printer:
         else:
             self._prelude(cell)
             for body in bodies:
-                branch = _Block(Scope(cell.scope.taken), dict(cell.known), "t")
+                branch = _Block(copy.deepcopy(cell.scope), dict(cell.known), "t")
                 branches.append((body.directions, self._body(body, branch)))
         return Code(
             slots=self.slots,

@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import jinja2
@@ -10,6 +10,7 @@ import jinja2
 from limen.identifiers import Scope, comment_lines, identifier, inert, string_literal, wrapped
 from limen.kernel import Kernel
 from limen.print import Code, component_names
+from limen.schemes import Scheme
 from limen.simplify import Body, Program
 from limen.simplify.places import Cell, Element
 from limen.symbols import Declaration
@@ -30,18 +31,18 @@ _ELEMENTS[complex] = "std::complex<limen::Real<Number>>"
 # The class would hide these members of its base, or clash with its template parameters or,
 # outside a namespace, with the C library.
 _NO_CLASS_NAMES = """
-    Arguments Backend Number Payload Sums bind inner main measure outer run abs clock div exit exp
-    floor free gamma index link log max min pow rand random read remove round select signal sqrt
-    time write
+    Arguments Backend Number Payload Sums advance arguments bind inner label links main measure
+    outer payloads plan prepare run update abs clock div exit exp floor free gamma index link log
+    max min pow rand random read remove round select signal sqrt time write
 """.split()
 
 
-def class_name(kernel: Kernel) -> str:
-    """The name of a kernel's class and files."""
+def class_name(kernel: Kernel | Scheme) -> str:
+    """The name of the class and files of a kernel or a scheme."""
     return Scope(_NO_CLASS_NAMES).claim(kernel.name)
 
 
-def functor_name(kernel: Kernel) -> str:
+def functor_name(kernel: Kernel | Scheme) -> str:
     return identifier(f"{class_name(kernel)}Kernel")
 
 
@@ -65,17 +66,12 @@ def render(program: Program, code: Code, module: str, namespace: str) -> dict[st
     scope = Scope(["Arguments", "Number", "by_name"])
     arguments = fields + parameters
     names = dict(zip(arguments, scope.claim_all([a.name for a in arguments]), strict=True))
-    name, functor = class_name(kernel), functor_name(kernel)
     facts = {
-        "banner": banner(module),
-        "namespace": namespace,
-        "name": name,
-        "functor": functor,
-        "qualified_functor": f"{namespace}::{functor}" if namespace else functor,
+        "layer": "execute",
+        "executor": "Executor",
         "base": "Sweep" if program.kind == "sweep" else "Boundary",
         "comment": comment_lines(f"{kernel.doc}\n\n{operation_count(program)}".lstrip()),
         "has_complex": any(field.dtype is complex for field in fields),
-        "numbers": [_NUMBERS[precision] for precision in kernel.precisions],
         "traits": _traits(program),
         "tables": [
             ("SlotUse", "slots", [_slot(*slot) for slot in checked.slots]),
@@ -89,8 +85,37 @@ def render(program: Program, code: Code, module: str, namespace: str) -> dict[st
         "sums": _members(checked.declared("sum"), "double", "Sums"),
         "code": code,
     }
+    return _files(kernel, module, namespace, "kernel.hpp.j2", facts)
+
+
+def render_scheme(scheme: Scheme, module: str, namespace: str) -> dict[str, str]:
+    facts = {
+        "layer": "advance",
+        "executor": "SchemeExecutor",
+        "base": "Scheme",
+        "comment": comment_lines(scheme.doc),
+        "literal": string_literal(scheme.name),
+        "headers": sorted({f"{class_name(kernel)}.hpp" for kernel in scheme.kernels}),
+        "kernels": [functor_name(kernel) for kernel in scheme.kernels],
+    }
+    return _files(scheme, module, namespace, "scheme.hpp.j2", facts)
+
+
+def _files(
+    subject: Kernel | Scheme, module: str, namespace: str, header: str, own: Mapping[str, object]
+) -> dict[str, str]:
+    name, functor = class_name(subject), functor_name(subject)
+    facts = {
+        "banner": banner(module),
+        "namespace": namespace,
+        "name": name,
+        "functor": functor,
+        "qualified_functor": f"{namespace}::{functor}" if namespace else functor,
+        "numbers": [_NUMBERS[precision] for precision in subject.precisions],
+        **own,
+    }
     return {
-        f"{name}.hpp": _template("kernel.hpp.j2").render(facts),
+        f"{name}.hpp": _template(header).render(facts),
         f"{name}.cpp": _template("executors.j2").render(facts, backend="Cpu"),
         f"{name}.cu": _template("executors.j2").render(facts, backend="Gpu"),
     }

@@ -3,6 +3,7 @@
 import sympy
 
 from limen.render import operation_count
+from limen.schemes import Scheme
 from limen.simplify import Body, Program
 from limen.simplify.places import Places
 from limen.symbols import Access, Expression, Let, Sum
@@ -37,6 +38,10 @@ def describe(program: Program) -> str:
     lines += [operation_count(program), f"Bytes per {unit}: {', '.join(traffic)}."]
     indented = (f"  {line}".rstrip() for line in lines)
     return "\n".join([f"{kernel.name}: {_KINDS[program.kind]}, {grid}", *indented])
+
+
+def describe_scheme(scheme: Scheme) -> str:
+    return f"{scheme.name}: a scheme, {', '.join(scheme.precisions)}\n  {scheme.doc}"
 
 
 def _equations(program: Program, body: Body, places: Places) -> list[str]:

@@ -86,7 +86,7 @@ class Stencil:
 
 def _stencil(dimensions: int, compass: str, *weight_by_squared_length: str) -> Stencil:
     names = tuple(compass.split())
-    axes = ("EW", "NS", "TB")[:dimensions]
+    axes = (("E", "W"), ("N", "S"), ("T", "B"))[:dimensions]
     directions = tuple(Offset((up in n) - (down in n) for up, down in axes) for n in names)
     weights = tuple(Rational(weight_by_squared_length[c.dot(c)]) for c in directions)
     return Stencil(f"D{dimensions}Q{len(names)}", names, directions, weights)

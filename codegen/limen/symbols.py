@@ -284,7 +284,7 @@ class Field:
     def __iter__(self) -> Iterator[Expression]:
         if self.components == 1:
             raise TypeError(f"{self!r} is a scalar field, not a vector")
-        return iter(self._sympy_())
+        return iter(list(self._sympy_()))
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, int | float):

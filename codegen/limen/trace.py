@@ -10,6 +10,7 @@ from typing import Any
 import sympy
 
 from limen.errors import Location, SpecError
+from limen.expressions import powers_as_written
 from limen.kernel import Kernel, Link
 from limen.operators import traced_dimensions
 from limen.solve import solve_for_outside
@@ -26,6 +27,7 @@ class Traced:
     cases: dict[int, Assignments]
 
 
+@powers_as_written()
 def trace(kernel: Kernel) -> Traced:
     _refuse_repeated_keys(kernel)
     token = traced_dimensions.set(kernel.dimensions)

@@ -1,6 +1,6 @@
 """The specs that ship; `generated/` holds their output."""
 
-from limen import D2Q5, D3Q7, Field
+from limen import D2Q5, D3Q7, Field, scheme
 from limen.library.diffusion import dirichlet, dirichlet_wall, heat, neumann, robin
 from limen.library.lbm import KERNELS as LATTICE_BOLTZMANN  # noqa: F401
 
@@ -13,6 +13,7 @@ DirichletWall = dirichlet_wall(D3Q7, u)
 Neumann = neumann(D3Q7, u)
 Robin = robin(D3Q7, u)
 Heat = heat(3, u)
+HeatInBox = scheme("HeatInBox", Heat, Dirichlet)
 
 Dirichlet2D = dirichlet(D2Q5, u, "Dirichlet2D")
 DirichletWall2D = dirichlet_wall(D2Q5, u, "DirichletWall2D")

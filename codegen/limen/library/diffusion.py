@@ -58,7 +58,6 @@ def robin(stencil: Stencil, u: Field, name: str = "Robin", **options: Any) -> Ke
 def heat(dimensions: int, u: Field, name: str = "Heat", order: int = 2, **options: Any) -> Kernel:
     alpha = Parameter("alpha")
 
-    @sweep(name=name, dimensions=dimensions, **options)
     def kernel() -> Any:
         """One explicit Euler step of the heat equation.
 
@@ -66,4 +65,4 @@ def heat(dimensions: int, u: Field, name: str = "Heat", order: int = 2, **option
         """
         return {u.next: u + alpha * laplacian(u, order=order)}
 
-    return kernel
+    return sweep(kernel, name=name, dimensions=dimensions, **options)
