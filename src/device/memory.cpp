@@ -64,7 +64,7 @@ void* detail::allocate_zeroed(Gpu space, std::size_t count, std::size_t element_
 }
 
 void* detail::allocate_zeroed(Pinned /*space*/, std::size_t count, std::size_t element_bytes) {
-  if (gpu_count() == 0) {
+  if (!has_gpu || gpu_count() == 0) {
     return allocate_zeroed(Cpu{}, count, element_bytes);
   }
   const std::size_t bytes = bytes_for(count, element_bytes);
