@@ -5,20 +5,18 @@ add_library(limen_test_support INTERFACE)
 target_include_directories(limen_test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(limen_test_support INTERFACE limen::device GTest::gmock_main)
 
-# limen_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [LONG])
+# limen_add_test(<name> SOURCES <file>... [LIBRARIES <target>...])
 #
-# Builds bin/<name> and gives CTest each of its cases. scripts/test leaves out LONG ones.
+# Builds bin/<name> and gives CTest each of its cases. Suites named Long* get the label `long`,
+# which scripts/test leaves out.
 function(limen_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg LONG "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   limen_add_program(${name} SOURCES ${arg_SOURCES} LIBRARIES limen_test_support ${arg_LIBRARIES})
   # GoogleTest's macros compile much faster so. The libraries under test keep their flags.
   target_compile_options(${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX,HIP>>:-O1>)
-  set(label quick)
-  if(arg_LONG)
-    set(label long)
-  endif()
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES TIMEOUT 600 LABELS ${label})
+  set(options DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+  gtest_discover_tests(${name} TEST_FILTER "-Long*" ${options})
+  gtest_discover_tests(${name} TEST_FILTER "Long*" ${options} LABELS long)
 endfunction()
 
 limen_add_folders("${CMAKE_CURRENT_SOURCE_DIR}")
