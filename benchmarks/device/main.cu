@@ -1,7 +1,7 @@
 // The device layer against the calls that it wraps. The peers check no errors while timed.
 #include <cstdint>
-#include <cstdio>
 #include <cub/device/device_reduce.cuh>
+#include <iostream>
 #include <limen/device/device.hpp>
 #include <limen/device/error.hpp>
 #include <limen/device/launch.hpp>
@@ -14,15 +14,33 @@
 #include <limen/device/blas.hpp>
 #endif
 
-#include "comparison.hpp"
+#include "report.hpp"
+#include "timing.hpp"
 
 namespace limen::benchmark {
 namespace {
 
 using std::int64_t;
 
-constexpr double wrapper_target = 1.03;
-constexpr double reduce_target = 1.05;
+constexpr Target wrapper_target{1 / 1.03};
+constexpr Target reduce_target{1 / 1.05};
+
+struct Comparison {
+  Report& report;
+  StreamView<Gpu> stream;
+
+  /// `verify` runs after the timing, and throws if the two sides disagree.
+  void row(
+      const std::string& name, Target target, const Work& ours, const Work& peer,
+      const Work& verify = [] {}) const {
+    report.row("device", name, device_name<Gpu>(), target, [&] {
+      const auto seconds = median_seconds({ours, peer}, [&] { stream.synchronize(); });
+      check(last_error(), "a peer's call");
+      verify();
+      return Result{.ours = seconds[0] * 1e6, .peer = seconds[1] * 1e6};
+    });
+  }
+};
 
 std::string power_of_two(int exponent) { return "2^" + std::to_string(exponent); }
 
@@ -117,12 +135,12 @@ void compare_reduce(Comparison& table, StreamView<Gpu> stream, const char* type,
       [&] {
         cub::DeviceReduce::Sum(scratch.data(), bytes, values, peer_sum.data(), count,
                                stream.native());
+      },
+      [&] {
+        T expected{};
+        limen::copy(&expected, peer_sum.data(), 1);
+        if (our_sum.value(stream) != expected) throw Error("parallel_reduce and CUB disagree");
       });
-  T expected{};
-  limen::copy(&expected, peer_sum.data(), 1);
-  if (our_sum.value(stream) != expected) {
-    throw Error("parallel_reduce and CUB disagree");
-  }
 }
 
 #ifdef LIMEN_BENCHMARK_BLAS
@@ -147,10 +165,9 @@ void compare_gemm(Comparison& table, StreamView<Gpu> stream, const char* type, P
 }
 #endif
 
-void compare_all() {
-  std::printf("%s\n", gpu_properties().name.c_str());
+void compare_all(Report& report) {
   const Stream<Gpu> stream;
-  Comparison table(stream);
+  Comparison table{report, stream};
   compare_launch(table, stream);
   for (const int exponent : {12, 24}) {
     compare_copy<Gpu, Pinned>(table, stream, "to device", cudaMemcpyHostToDevice, exponent);
@@ -171,21 +188,18 @@ void compare_all() {
     compare_gemm<double>(table, stream, "f64", cublasDgemm, n);
   }
 #else
-  std::puts("gemm skipped: limen::blas was not built");
+  std::cerr << "gemm skipped: limen::blas was not built\n";
 #endif
-  check(last_error(), "a peer's call");
 }
 
 }  // namespace
 }  // namespace limen::benchmark
 
-int main() try {
-  if (limen::gpu_count() == 0) {
-    std::puts("bench_device skipped: no GPU");
-    return 0;
-  }
-  limen::benchmark::compare_all();
+int main(int argc, char** argv) try {
+  limen::benchmark::Report report(argc, argv);
+  limen::benchmark::compare_all(report);
+  return report.exit_status();
 } catch (const limen::Error& error) {
-  std::fprintf(stderr, "bench_device: %s\n", error.what());
-  return 1;
+  std::cerr << "bench_device: " << error.what() << '\n';
+  return 2;
 }

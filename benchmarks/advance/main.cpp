@@ -1,0 +1,215 @@
+// Whole time steps through `advance`, against the peer's boundaries and sweep.
+#include <algorithm>
+#include <string>
+#include <tuple>
+
+#include "Cavity.hpp"
+#include "CavityD2Q9.hpp"
+#include "CavityD3Q27.hpp"
+#include "CavityDouble.hpp"
+#include "CavityHalf.hpp"
+#include "Channel.hpp"
+#include "HeatedBox.hpp"
+#include "Pack.hpp"
+#include "cases.hpp"
+
+namespace limen::benchmark {
+namespace {
+
+constexpr double wall_speed = 0.02;
+constexpr float wall_temperature = 0.01F;
+constexpr int checked_steps = 7;  // a prime, so that tiles have steps left over
+
+/// One problem, on our side and on the peer's.
+template <class Number, class Backend>
+class Problem {
+ public:
+  Problem(Extent extent, Shape shape, Stencil lattice = {})
+      : block(extent),
+        field(block.template add<Number>("f", {.next = true, .lattice = lattice})),
+        scene(block, shape),
+        peer(extent, {.next = true, .lattice = lattice}, stream),
+        extent_(extent),
+        lattice_(lattice) {}
+
+  /// Binds our boundary and the peer's `name` to the same cells.
+  template <class Ours, class... Payload>
+  Ours bind(Ours ours, const Flag& flag, const std::string& name, const Payload&... payload) {
+    ours.bind(block, scene.flags, scene.links_to(flag), payload...);
+    const Record record = sizeof...(payload) == 0 ? Record::link : Record::curved_link;
+    peer.add_boundary(name, scene.peer_list(flag, lattice_, record), wall_speed);
+    return ours;
+  }
+
+  /// Times `chosen` in turns with the peer; beside `automatic`, also each legal schedule.
+  template <class Ours>
+  Result compare(Ours ours, Schedule chosen = Schedule::automatic, double peer_ghost = 0) {
+    peer.reset(peer_ghost);
+    for (int n = 0; n < checked_steps; ++n) peer.step();
+
+    // The checks come first, while the peer's field holds the result of those steps.
+    std::vector<std::pair<std::string, double>> schedules;
+    if (chosen == Schedule::automatic) {
+      for (const Schedule schedule : {Schedule::lists, Schedule::fused, Schedule::tiled}) {
+        if (!is_legal(ours, schedule)) continue;
+        const int steps = schedule == Schedule::tiled ? steps_per_call() : steps_per_call() / 3;
+        const double seconds = median_seconds({checked(ours, steps)}, synchronize<Backend>)[0];
+        schedules.emplace_back(to_string(schedule), mlups(extent_, seconds / steps));
+      }
+    }
+    ours.set_schedule(chosen);
+    const int steps = steps_per_call();
+    const auto seconds = median_seconds(
+        {checked(ours, steps), [&] { peer.step(); }, [&] { peer.sweep(); }}, synchronize<Backend>);
+
+    Result result =
+        speed_result<Number, Backend>(extent_, lattice_, seconds[0] / steps, seconds[1]);
+    const Plan plan = ours.plan(block);
+    result.bare = seconds[2] * steps / seconds[0];
+    result.schedules = schedules;
+    result.note =
+        to_string(plan.schedule) + (", " + std::to_string(plan.steps_per_pass)) + " a pass";
+    return result;
+  }
+
+  Stream<Backend> stream;
+  Block<Backend> block;
+  Field<Number> field;
+  Scene<Backend> scene;
+  Peer<Real<Number>, Backend> peer;
+
+ private:
+  /// About 3e9 cell updates on a GPU, in a multiple of every likely pass.
+  [[nodiscard]] int steps_per_call() const {
+    const std::int64_t most = std::is_same_v<Backend, Gpu> ? 50 : 1;
+    return 24 * static_cast<int>(
+                    std::clamp<std::int64_t>((1 << 27) / block.interior().count(), 1, most));
+  }
+
+  template <class Ours>
+  bool is_legal(Ours& ours, Schedule schedule) const {
+    try {
+      ours.set_schedule(schedule);
+      return ours.plan(block).schedule == schedule;
+    } catch (const DeviceError&) {
+      throw;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  /// Checks the current schedule against the peer, and returns the work to time.
+  template <class Ours>
+  Work checked(Ours& ours, int steps) const {
+    ValueLoops<Backend>::fill_noise(values_of(block, field));
+    ours.advance(block, checked_steps, stream);
+    try {
+      ValueLoops<Backend>::require_equal(values_of(block, field), peer.values(), block.interior(),
+                                         scene.domain());
+    } catch (const Error& error) {
+      throw Error(to_string(ours.plan(block).schedule) + (": " + std::string(error.what())));
+    }
+    return [this, &ours, steps] { ours.advance(block, steps, stream); };
+  }
+
+  Extent extent_;
+  Stencil lattice_;
+};
+
+template <class Kernel, class Number = float, class Backend = Device>
+auto cavity(const std::string& model = "TrtD3Q19") {
+  return [=](Extent extent) {
+    using Collide = std::tuple_element_t<0, typename Kernel::Kernels>;
+    using Resting = Boundary<std::tuple_element_t<1, typename Kernel::Kernels>, Number, Backend>;
+    using Moving = Boundary<std::tuple_element_t<2, typename Kernel::Kernels>, Number, Backend>;
+    constexpr Stencil lattice = Collide::slots[0].lattice;
+    const std::string suffix = std::is_same_v<Number, double> ? "Double" : "";
+    const auto velocity = [] {
+      if constexpr (Collide::traits.dimensions == 2) {
+        return Parameter<2>(wall_speed, 0);
+      } else {
+        return Parameter<3>(wall_speed, 0, 0);
+      }
+    }();
+
+    Problem<Number, Backend> p(extent, Shape::cavity, lattice);
+    const Sweep<Collide, Number, Backend> step({.f = p.field, .omega = omega});
+    const auto walls = p.bind(Resting({.f = p.field}), p.scene.wall, model + "NoSlip" + suffix);
+    const auto lid = p.bind(Moving({.f = p.field, .velocity = velocity}), p.scene.moving,
+                            model + "Moving" + suffix);
+    p.peer.set_sweep(model + suffix, omega);
+    return p.compare(Scheme<Kernel, Number, Backend>(step, walls, lid));
+  };
+}
+
+auto pack(Schedule schedule) {
+  return [=](Extent extent) {
+    Problem<float, Device> p(extent, Shape::spheres, D3Q19);
+    const Step<float, Device> step({.f = p.field, .omega = omega});
+    const auto walls = p.bind(Wall<float, Device>({.f = p.field}), p.scene.wall, "TrtD3Q19NoSlip");
+    p.peer.set_sweep("TrtD3Q19", omega);
+    return p.compare(Pack<float, Device>(step, walls), schedule);
+  };
+}
+
+Result channel(Extent extent) {
+  Problem<float, Device> p(extent, Shape::obstacle, D3Q19);
+  const Field<float>& f = p.field;
+  const Sphere sphere = Sphere::obstacle_in(extent.size);
+  const Step<float, Device> step({.f = f, .omega = omega});
+  const auto walls = p.bind(Wall<float, Device>({.f = f}), p.scene.wall, "TrtD3Q19NoSlip");
+  const auto inflow = p.bind(Lid<float, Device>({.f = f, .velocity = {wall_speed, 0, 0}}),
+                             p.scene.moving, "TrtD3Q19Moving");
+  const auto outflow = p.bind(Outflow<float, Device>({.f = f}), p.scene.outflow, "TrtD3Q19Outflow");
+  const auto body = p.bind(Curved<float, Device>({.f = f}), p.scene.body, "TrtD3Q19Curved",
+                           [&](Link link) { return static_cast<float>(sphere.distance(link)); });
+  p.peer.set_sweep("TrtD3Q19", omega);
+  return p.compare(Channel<float, Device>(step, walls, inflow, outflow, body));
+}
+
+/// The peer needs no boundary kernel, as its ghost layers keep the walls' value.
+template <class Backend>
+Result heated_box(Extent extent) {
+  Problem<float, Backend> p(extent, Shape::box);
+  const Heat<float, Backend> step({.u = p.field, .alpha = alpha});
+  Dirichlet<float, Backend> walls({.u = p.field});
+  walls.bind(p.block, p.scene.flags, p.scene.links_to(p.scene.wall), wall_temperature);
+  p.peer.set_sweep("Heat", alpha);
+  return p.compare(HeatedBox<float, Backend>(step, walls), Schedule::automatic, wall_temperature);
+}
+
+void add_rows(Report& report) {
+  const Extent large{512, 512, 512};
+  const Extent medium{384, 384, 384};
+  const auto d3q19 = cavity<CavityKernel>();
+  const auto d2q9 = cavity<CavityD2Q9Kernel>("TrtD2Q9");
+  add_row(report, "P6", "fused, spheres", {320, 320, 320}, {2}, pack(Schedule::fused));
+  add_row(report, "P7", "cavity f32", large, {2.2, 40000}, d3q19);
+  add_row(report, "P7", "cavity f64", medium, {2.2, 20000}, cavity<CavityDoubleKernel, double>());
+  add_row(report, "P8", "cavity f16", large, {.figure = 54000}, cavity<CavityHalfKernel, Half>());
+  add_row(report, "P9", "cavity, D3Q27 cumulant", medium, {1.8},
+          cavity<CavityD3Q27Kernel>("CumulantD3Q27"));
+  add_row(report, "P10", "heat in a box", {768, 768, 768}, {4}, heated_box<Device>);
+  add_row(report, "P11", "channel with obstacle", {1024, 256, 256}, {1.8}, channel);
+  add_row(report, "P12", "cavity, D2Q9", {256, 256}, {2}, d2q9);
+  add_row(report, "P12", "cavity", {64, 64, 64}, {2}, d3q19);
+  add_row<Cpu>(report, "P13", "advance, heat in a box", large, {2}, heated_box<Cpu>);
+  add_row<Cpu>(report, "P13", "advance, cavity", {192, 192, 192}, {2},
+               cavity<CavityKernel, float, Cpu>());
+
+  for (const Extent extent : {Extent{300, 217, 411}, {2000, 64, 64}, {1000, 1000, 12}}) {
+    add_row(report, "sizes", "cavity", extent, {1}, d3q19);
+    add_row(report, "sizes", "heat in a box", extent, {1}, heated_box<Device>);
+  }
+  add_row(report, "sizes", "spheres", {300, 217, 411}, {1}, pack(Schedule::automatic));
+  add_row(report, "sizes", "cavity, D2Q9", {4099, 3001}, {1}, d2q9);
+}
+
+}  // namespace
+}  // namespace limen::benchmark
+
+int main(int argc, char** argv) {
+  limen::benchmark::Report report(argc, argv);
+  limen::benchmark::add_rows(report);
+  return report.exit_status();
+}

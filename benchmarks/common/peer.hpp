@@ -1,0 +1,136 @@
+// The peer's side of a comparison: its own arrays, lists and kernels.
+#pragma once
+
+#include <algorithm>
+#include <limen/device/device.hpp>
+#include <limen/device/error.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "peer_kernel.hpp"
+#include "scene.hpp"
+#include "timing.hpp"
+#include "values.hpp"
+
+namespace limen::benchmark {
+
+/// Its arrays are laid out like ours, so that only the kernels differ.
+template <class Real, class Backend>
+class Peer {
+ public:
+  Peer(Extent extent, const FieldOptions& options, StreamView<Backend> stream)
+      : block_(extent), field_(block_.template add<Real>("peer", options)), stream_(stream) {}
+
+  /// For a D3Q27 kernel that stores whole populations, weights included.
+  void store_weights() {
+    for (int q = 0; q < D3Q27.size; ++q) {
+      double& weight = bias_[static_cast<std::size_t>(q)] = 1;
+      for (int axis = 0; axis < 3; ++axis) weight *= D3Q27.offset(q)[axis] == 0 ? 2.0 / 3 : 1.0 / 6;
+    }
+  }
+
+  void add_boundary(const std::string& name, PeerList<Backend> list, double parameter = 0) {
+    if (list.count == 0) return;
+    boundaries_.push_back(fastest(name, std::move(list), parameter));
+  }
+  void set_sweep(const std::string& name, double parameter) {
+    reset();
+    sweep_ = fastest(name, {}, parameter);
+  }
+
+  /// The state that both sides start from: noise, with `ghost` around it in both arrays.
+  void reset(double ghost = 0) const {
+    ValueLoops<Backend>::fill_ghosts(values(), ghost);
+    block_.end_step();
+    ValueLoops<Backend>::fill_ghosts(values(), ghost);
+    ValueLoops<Backend>::fill_noise(values());
+  }
+
+  void boundaries() const {
+    for (const Launch& boundary : boundaries_) run(boundary);
+  }
+  void sweep() const {
+    run(sweep_);
+    block_.end_step();
+  }
+  void step() const {
+    boundaries();
+    sweep();
+  }
+
+  [[nodiscard]] Values values() const {
+    Values values = values_of(block_, field_);
+    values.bias = bias_;
+    return values;
+  }
+
+ private:
+  struct Launch {
+    const PeerKernel<Backend>* kernel = nullptr;
+    PeerList<Backend> list;
+    std::array<PeerCall<Backend>, 2> calls{};  ///< At even and at odd steps.
+  };
+
+  void run(const Launch& launch) const {
+    launch.kernel->run(launch.calls[static_cast<std::size_t>(block_.step() % 2)]);
+  }
+
+  void choose(Launch& launch, const PeerKernel<Backend>& kernel) const {
+    const Cell n = block_.size();
+    const std::int64_t links = launch.list.count;
+    const LaunchExtent items = links > 0 ? LaunchExtent{links} : LaunchExtent{n.x, n.y, n.z};
+    LaunchExtent threads = kernel.threads;
+    threads.z = std::min(threads.z, items.z);  // a 2D kernel would repeat its work along z
+    const LaunchExtent blocks{(items.x - 1) / threads.x + 1, (items.y - 1) / threads.y + 1,
+                              (items.z - 1) / threads.z + 1};
+    launch.kernel = &kernel;
+    for (PeerCall<Backend>& call : launch.calls) call.shape = {blocks, threads};
+  }
+
+  Launch fastest(const std::string& name, PeerList<Backend> list, double parameter) const {
+    Launch launch{.list = std::move(list)};
+    const StoredField& field = block_.state()->find(field_.name(), element_of<Real>);
+    const Strides& stride = field.stride;
+    const Box box = block_.geometry().with_ghosts(1);
+    const std::int64_t corner = stride.to(box.begin) * field.element_bytes();
+    const bool flat = block_.geometry().dimensions == 2;
+    for (const bool odd : {false, true}) {
+      launch.calls[odd ? 1 : 0] = {
+          .now = field.origin(odd) + corner,
+          .next = field.origin(!odd) + corner,
+          .size = {box.size().x, box.size().y, box.size().z},
+          .stride = {stride.x, stride.y, flat ? stride.component : stride.z, stride.component},
+          .links = launch.list.words.data(),
+          .count = launch.list.count,
+          .parameter = parameter,
+          .stream = stream_};
+    }
+
+    std::vector<const PeerKernel<Backend>*> variants;
+    std::vector<Work> works;
+    for (const PeerKernel<Backend>& kernel : peer_kernels<Backend>()) {
+      if (kernel.name != name) continue;
+      variants.push_back(&kernel);
+      works.emplace_back([&, variant = &kernel] {
+        choose(launch, *variant);
+        run(launch);
+      });
+    }
+    if (variants.empty()) throw Error("the peer's " + name + " is not built: use scripts/bench");
+    const auto times =
+        variants.size() > 1 ? median_seconds(works, synchronize<Backend>) : std::vector{0.0};
+    const auto best = std::min_element(times.begin(), times.end()) - times.begin();
+    choose(launch, *variants[static_cast<std::size_t>(best)]);
+    return launch;
+  }
+
+  Block<Backend> block_;
+  Field<Real> field_;
+  StreamView<Backend> stream_;
+  Array<double, most_directions> bias_{};
+  std::vector<Launch> boundaries_;
+  Launch sweep_;
+};
+
+}  // namespace limen::benchmark

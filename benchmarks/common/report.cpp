@@ -1,0 +1,66 @@
+#include "report.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <iomanip>
+#include <iostream>
+#include <limen/device/device.hpp>
+#include <limen/device/threads.hpp>
+
+namespace limen::benchmark {
+namespace {
+
+void print(const char* key, std::string text) {
+  std::replace(text.begin(), text.end(), '\n', ' ');
+  std::cout << std::quoted(key) << ": " << std::quoted(text) << ", ";
+}
+
+void print(const char* key, double value) {
+  std::cout << std::quoted(key) << ": " << value << ", ";
+}
+
+void print(const Result& result) {
+  print("unit", result.unit);
+  print("ours", result.ours);
+  print("peer", result.peer);
+  print("share", result.share);
+  print("bare", result.bare);
+  print("count", result.count);
+  for (const auto& [schedule, figure] : result.schedules) print(schedule.c_str(), figure);
+  print("note", result.note);
+}
+
+}  // namespace
+
+Report::Report(int argc, char** argv)
+    : id_(argc > 1 ? argv[1] : ""), part_(argc > 2 ? argv[2] : "") {}
+
+void Report::row(const std::string& id, const std::string& name, const std::string& device,
+                 Target target, const std::function<Result()>& measure) {
+  if ((!id_.empty() && id != id_) || name.find(part_) == std::string::npos) return;
+  std::cout << std::setprecision(10) << '{';
+  print("case", id);
+  print("name", name);
+  try {
+    print(measure());
+  } catch (const std::exception& error) {
+    print("error", error.what());
+    failed_ = true;
+  }
+  print("target_ratio", target.ratio);
+  print("target_figure", target.figure);
+  print("target_share", target.share);
+  std::cout << "\"device\": " << std::quoted(device) << "}\n" << std::flush;
+}
+
+template <>
+std::string device_name<Cpu>() {
+  return "CPU, " + std::to_string(thread_count()) + " threads";
+}
+
+template <>
+std::string device_name<Gpu>() {
+  return gpu_count() == 0 ? "no GPU" : gpu_properties().name;
+}
+
+}  // namespace limen::benchmark

@@ -1,0 +1,15 @@
+// Times several ways of doing the same work, in turns.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+namespace limen::benchmark {
+
+using Work = std::function<void()>;
+
+/// The median seconds per call of each work, by the host's clock, so that launch costs count.
+/// `wait` returns once all queued work is done.
+std::vector<double> median_seconds(const std::vector<Work>& works, const Work& wait);
+
+}  // namespace limen::benchmark

@@ -1,0 +1,104 @@
+// Single sweeps without boundaries: the heat equation, and every collision.
+#include <string>
+
+#include "CentralD3Q19.hpp"
+#include "CentralD3Q27.hpp"
+#include "CumulantD3Q19.hpp"
+#include "CumulantD3Q27.hpp"
+#include "Heat.hpp"
+#include "KbcD3Q27.hpp"
+#include "MrtD3Q19.hpp"
+#include "MrtD3Q27.hpp"
+#include "RegularisedD3Q19.hpp"
+#include "RegularisedD3Q27.hpp"
+#include "SrtD3Q19.hpp"
+#include "SrtD3Q27.hpp"
+#include "TrtD3Q19.hpp"
+#include "TrtD3Q27.hpp"
+#include "cases.hpp"
+
+namespace limen::benchmark {
+namespace {
+
+/// The peer always pulls between two arrays.
+template <class Kernel, class Number, class Backend>
+Result compare(const Sweep<Kernel, Number, Backend>& ours, Extent extent,
+               const FieldOptions& options, double parameter) {
+  const Stream<Backend> stream;
+  Block<Backend> block(extent);
+  const auto field = block.template add<Number>("f", options);
+  const auto values = [&] { return values_of(block, field, options.lattice, options.streaming); };
+  const Work step = [&] {
+    ours.run(block, stream);
+    block.end_step();
+  };
+  Peer<Number, Backend> peer(extent, {.next = true, .lattice = options.lattice}, stream);
+  if constexpr (std::is_same_v<Kernel, KbcD3Q27Kernel>) peer.store_weights();
+  const std::string name = Kernel::traits.name;
+  peer.set_sweep(std::is_same_v<Number, double> ? name + "Double" : name, parameter);
+
+  // Two steps, for both halves of an in-place pattern. These differ in what the ghost layer keeps.
+  ValueLoops<Backend>::fill_noise(values());
+  peer.reset();
+  for (int n = 0; n < 2; ++n) {
+    step();
+    peer.sweep();
+  }
+  const int rim = options.streaming == Streaming::pull ? 0 : 1;
+  ValueLoops<Backend>::require_equal(values(), peer.values(), block.geometry().with_ghosts(-rim));
+
+  const auto seconds = median_seconds({step, [&] { peer.sweep(); }}, synchronize<Backend>);
+  return speed_result<Number, Backend>(extent, options.lattice, seconds[0], seconds[1]);
+}
+
+template <class Backend>
+Result heat(Extent extent) {
+  const library::Heat<float, Backend> sweep({.u = Field<float>("f"), .alpha = alpha});
+  return compare(sweep, extent, {.next = true}, alpha);
+}
+
+template <class Kernel, class Number = float, class Backend = Device>
+auto collision(Streaming streaming = Streaming::pull) {
+  return [=](Extent extent) {
+    const Sweep<Kernel, Number, Backend> sweep({.f = Field<Number>("f"), .omega = omega});
+    return compare(sweep, extent, {.lattice = Kernel::slots[0].lattice, .streaming = streaming},
+                   omega);
+  };
+}
+
+constexpr Target roofline{.ratio = 0.98, .share = 0.9};
+
+template <class... Kernels>
+void add_collisions(Report& report, Extent extent) {
+  (add_row(report, "P4", Kernels::traits.name, extent, roofline, collision<Kernels>()), ...);
+}
+
+void add_rows(Report& report) {
+  using Trt = TrtD3Q19Kernel;
+  const Extent large{512, 512, 512};
+  const Extent medium{384, 384, 384};
+  add_row(report, "P3", "heat", {768, 768, 768}, {1.4}, heat<Device>);
+
+  add_collisions<Trt>(report, large);
+  add_row(report, "P4", "TrtD3Q19 f64", medium, roofline, collision<Trt, double>());
+  add_row(report, "P4", "TrtD3Q19 aa", large, roofline, collision<Trt>(Streaming::aa));
+  add_row(report, "P4", "TrtD3Q19 esoteric pull", large, roofline,
+          collision<Trt>(Streaming::esoteric_pull));
+  add_collisions<SrtD3Q19Kernel, MrtD3Q19Kernel, RegularisedD3Q19Kernel, CentralD3Q19Kernel,
+                 CumulantD3Q19Kernel, SrtD3Q27Kernel, TrtD3Q27Kernel, MrtD3Q27Kernel,
+                 RegularisedD3Q27Kernel, CentralD3Q27Kernel, CumulantD3Q27Kernel, KbcD3Q27Kernel>(
+      report, medium);
+
+  add_row<Cpu>(report, "P13", "one step, heat", large, {1}, heat<Cpu>);
+  add_row<Cpu>(report, "P13", "one step, TrtD3Q19", {192, 192, 192}, {1},
+               collision<Trt, float, Cpu>());
+}
+
+}  // namespace
+}  // namespace limen::benchmark
+
+int main(int argc, char** argv) {
+  limen::benchmark::Report report(argc, argv);
+  limen::benchmark::add_rows(report);
+  return report.exit_status();
+}
