@@ -30,6 +30,26 @@ class Values {
     return cells_.contains(cell + place(component).shift);
   }
 
+  /// The cells that hold a component.
+  [[nodiscard]] Box held(int component) const {
+    Box box = cells_.moved(-place(component).shift);
+    for (int axis = 0; axis < 3; ++axis) {
+      box.begin[axis] = larger(box.begin[axis], cells_.begin[axis]);
+      box.end[axis] = smaller(box.end[axis], cells_.end[axis]);
+    }
+    return box;
+  }
+
+  [[nodiscard]] Strides byte_strides() const {
+    const int bytes = bytes_ * parts_;
+    return {stride_.x * bytes, stride_.y * bytes, stride_.z * bytes};
+  }
+  [[nodiscard]] LIMEN_INLINE std::byte* address(Cell cell, int component) const {
+    const Place at = place(component);
+    const std::int64_t element = stride_.to(cell + at.shift, at.component);
+    return origin_ + (element * parts_ + (component & (parts_ - 1))) * bytes_;
+  }
+
   [[nodiscard]] LIMEN_INLINE std::uint64_t get(Cell cell, int component) const {
     return read(address(cell, component));
   }
@@ -57,11 +77,6 @@ class Values {
   [[nodiscard]] LIMEN_INLINE Place place(int component) const {
     const int k = component >> (parts_ - 1);
     return in_place_ ? places_[k] : Place{{}, k};
-  }
-  [[nodiscard]] LIMEN_INLINE std::byte* address(Cell cell, int component) const {
-    const Place at = place(component);
-    const std::int64_t element = stride_.to(cell + at.shift, at.component);
-    return origin_ + (element * parts_ + (component & (parts_ - 1))) * bytes_;
   }
 
   template <class Word>

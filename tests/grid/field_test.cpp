@@ -163,7 +163,9 @@ TYPED_TEST(Wrap, FillsGhostCellsAlongPeriodicAxesOnly) {
     for (int axes = 0; axes < 8; ++axes) {
       const Cell period{(axes & 1) * size.x, (axes >> 1 & 1) * size.y, (axes >> 2) * size.z};
       Block<TypeParam> block(size, {.periodic = {period.x > 0, period.y > 0, period.z > 0}});
-      const auto u = block.template add<float>("u", {.components = 2, .ghost = 2});
+      const Layout layout = size.x == 2 ? Layout::interleaved : Layout::planar;
+      const auto u =
+          block.template add<float>("u", {.components = 2, .ghost = 2, .layout = layout});
       HostField<float> start(block.geometry().with_ghosts(2), 2);
       for (int k = 0; k < 2; ++k) {
         for_each_cell(start.cells(),
