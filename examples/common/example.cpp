@@ -1,5 +1,6 @@
 #include "common/example.hpp"
 
+#include <algorithm>
 #include <exception>
 #include <filesystem>
 #include <iomanip>
@@ -96,6 +97,17 @@ void Example::option(const std::string& name, std::string& value, const std::str
                      const std::vector<std::string>& choices) {
   CLI::Option* added = parser_->add_option(name, value, help)->capture_default_str();
   if (!choices.empty()) added->check(CLI::IsMember(choices));
+}
+
+void Example::choose(const std::string& name, const std::string& usual, const std::string& help,
+                     const std::vector<std::string>& names,
+                     const std::function<void(std::size_t)>& set) {
+  const auto take = [names, set](const std::string& chosen) {
+    set(static_cast<std::size_t>(std::find(names.begin(), names.end(), chosen) - names.begin()));
+  };
+  parser_->add_option_function<std::string>(name, take, help)
+      ->check(CLI::IsMember(names))
+      ->default_str(usual);
 }
 
 void Example::flag(const std::string& name, bool& value, const std::string& help) {

@@ -1,12 +1,15 @@
 // The command line, report and exit status that all examples share.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <limits>
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <nlohmann/json.hpp>
@@ -50,6 +53,16 @@ class Example {
   void option(const std::string& name, double& value, const std::string& help, Limits limits = {});
   void option(const std::string& name, std::string& value, const std::string& help,
               const std::vector<std::string>& choices = {});
+  /// One of `choices`, which the command line names by their `to_string`.
+  template <class Choice>
+    requires std::is_enum_v<Choice>
+  void option(const std::string& name, Choice& value, const std::string& help,
+              std::initializer_list<Choice> choices) {
+    std::vector<std::string> names;
+    for (const Choice choice : choices) names.emplace_back(to_string(choice));
+    choose(name, std::string(to_string(value)), help, names,
+           [&value, all = std::vector(choices)](std::size_t index) { value = all[index]; });
+  }
   void flag(const std::string& name, bool& value, const std::string& help);
 
   /// Parses the arguments, calls `body.operator()<Real, Backend>()` and prints the Report that it
@@ -71,6 +84,8 @@ class Example {
     return body.template operator()<double, Backend>();
   }
 
+  void choose(const std::string& name, const std::string& usual, const std::string& help,
+              const std::vector<std::string>& names, const std::function<void(std::size_t)>& set);
   int run(int argc, const char* const* argv, const std::function<Report()>& body);
   void choose_backend();
 

@@ -19,22 +19,32 @@ Progress::~Progress() {
 
 void Progress::update(std::int64_t step, const std::string& note) {
   using namespace std::chrono_literals;
-  const auto parts = [&](std::int64_t done, int whole) {
-    return static_cast<int>(static_cast<double>(std::min(done, steps_)) * whole /
-                            static_cast<double>(steps_));
-  };
-  const bool new_tenth = parts(step, 10) > parts(step_, 10);
+  const int tenths = parts_done(10);
   step_ = step;
+  note_ = note;
   updated_ = Clock::now();
-  if (!new_tenth && !(terminal_ && updated_ - drawn_ >= 100ms)) return;
-  drawn_ = updated_;
+  if (parts_done(10) > tenths || (terminal_ && updated_ - drawn_ >= 100ms)) draw();
+}
 
+void Progress::finish() {
+  if (step_ == 0 || step_ >= steps_) return;
+  steps_ = step_;
+  draw();
+}
+
+int Progress::parts_done(int whole) const {
+  return static_cast<int>(static_cast<double>(std::min(step_, steps_)) * whole /
+                          static_cast<double>(steps_));
+}
+
+void Progress::draw() {
+  drawn_ = updated_;
   constexpr int width = 30;
-  std::string bar(static_cast<std::size_t>(parts(step, width)), '#');
+  std::string bar(static_cast<std::size_t>(parts_done(width)), '#');
   bar.resize(width, '.');
   std::fprintf(stderr, "%s[%s] step %lld of %lld, %.0f MLUPS%s%s%s", terminal_ ? "\r" : "",
-               bar.c_str(), static_cast<long long>(step), static_cast<long long>(steps_), mlups(),
-               note.empty() ? "" : ", ", note.c_str(), terminal_ ? "\033[K" : "\n");
+               bar.c_str(), static_cast<long long>(step_), static_cast<long long>(steps_), mlups(),
+               note_.empty() ? "" : ", ", note_.c_str(), terminal_ ? "\033[K" : "\n");
 }
 
 double Progress::mlups() const {

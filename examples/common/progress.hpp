@@ -19,15 +19,22 @@ class Progress {
   /// terminal ten times a second at most, and gives a log one line for each tenth of the run.
   void update(std::int64_t step, const std::string& note = {});
 
+  /// Fills the bar of a run that needed fewer steps than it might have.
+  void finish();
+
   /// Million cell updates a second, up to the last update; 0 before the first step.
   [[nodiscard]] double mlups() const;
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  void draw();
+  [[nodiscard]] int parts_done(int whole) const;
+
   std::int64_t steps_;
   std::int64_t cells_;
   std::int64_t step_ = 0;
+  std::string note_;
   bool terminal_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point updated_ = start_;

@@ -1,0 +1,84 @@
+// What the flow examples share: lattice units, values between cells, and the steady state.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <sstream>
+#include <vector>
+
+#include <limen/grid/transfer.hpp>
+#include <limen/lbm/wall_distance.hpp>
+
+namespace limen::example {
+
+/// What pictures draw in grey.
+inline constexpr double solid = std::numeric_limits<double>::quiet_NaN();
+
+/// The relaxation rate of a viscosity in lattice units.
+constexpr double omega_of(double viscosity) { return 1 / (3 * viscosity + 0.5); }
+
+/// Rounds up to an even count, so that samples do not see what alternates from step to step.
+inline std::int64_t even_steps(double steps) { return 2 * std::llround(std::ceil(steps / 2)); }
+
+/// Linear interpolation along each axis. Reads no cell whose weight is zero.
+template <class Real>
+double interpolate(const HostField<Real>& field, lbm::Point point, int component = 0) {
+  Box around;
+  for (int axis = 0; axis < 3; ++axis) {
+    around.begin[axis] = static_cast<int>(std::floor(point[static_cast<std::size_t>(axis)]));
+    around.end[axis] = static_cast<int>(std::ceil(point[static_cast<std::size_t>(axis)])) + 1;
+  }
+  double sum = 0;
+  for_each_cell(around, [&](Cell cell) {
+    const auto near = [](double a, int b) { return 1 - std::abs(a - b); };
+    sum += near(point[0], cell.x) * near(point[1], cell.y) * near(point[2], cell.z) *
+           field(cell, component);
+  });
+  return sum;
+}
+
+template <class Real>
+double speed(const HostField<Real>& velocity, Cell cell) {
+  double sum = 0;
+  for (int axis = 0; axis < velocity.components(); ++axis) sum += std::pow(velocity(cell, axis), 2);
+  return std::sqrt(sum);
+}
+
+/// The component along z, by central differences.
+template <class Real>
+double vorticity(const HostField<Real>& velocity, Cell cell) {
+  const auto across = [&](Cell step, int axis) {
+    return velocity(cell + step, axis) - velocity(cell - step, axis);
+  };
+  return (across({1, 0, 0}, 1) - across({0, 1, 0}, 0)) / 2;
+}
+
+/// Advances a TimeLoop until, in `interval` steps, none of the numbers that `observe` returns
+/// changes by more than `tolerance` times the largest. False if the loop ends first.
+template <class Loop, class Observe>
+bool settle(Loop& loop, std::int64_t interval, double tolerance, Observe observe) {
+  std::vector<double> before;
+  std::ostringstream note;
+  while (!loop.done()) {
+    loop.advance(interval, note.str());
+    const std::vector<double> now = observe();
+    before.resize(now.size());
+    double change = 0;
+    double largest = 0;
+    for (std::size_t i = 0; i < now.size(); ++i) {
+      change = std::max(change, std::abs(now[i] - before[i]));
+      largest = std::max(largest, std::abs(now[i]));
+    }
+    if (change < tolerance * largest) return true;
+    note.str("");
+    note.precision(2);
+    note << "change " << change / largest << ", steady at " << tolerance;
+    before = now;
+  }
+  return false;
+}
+
+}  // namespace limen::example
