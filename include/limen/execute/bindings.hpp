@@ -1,0 +1,83 @@
+// A boundary's lists and payloads, block by block.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <limen/execute/executor.hpp>
+
+namespace limen::detail {
+
+/// Where payloads come from.
+struct PayloadSource {
+  /// Writes the numbers of the link at an index. Empty for a kernel without a payload.
+  std::function<void(std::size_t index, const Link& link, double* numbers)> write;
+  bool uniform = false;
+  std::optional<std::size_t> count;
+};
+
+template <class Backend>
+struct Binding {
+  std::weak_ptr<BlockState> owner;  ///< Keeps the address from being used again.
+  const BlockState* block;
+  LinkList<Backend> list;
+  Buffer<std::byte, Backend> payload_memory{};
+  PayloadArrays payloads{};
+  Buffer<std::int32_t, Backend> bodies{};
+  std::uint32_t body_count = 1;
+};
+
+template <class Backend>
+class Bindings {
+ public:
+  using MakeList = std::function<LinkList<Backend>(const ListRule&)>;
+  using Measure = std::function<void(const Tally&)>;
+
+  explicit Bindings(const Facts& facts) : facts_(&facts) {}
+
+  /// Changes whenever a list or its payloads move in memory.
+  [[nodiscard]] std::uint64_t revision() const { return revision_; }
+  /// Throws if the block was never bound.
+  [[nodiscard]] const Binding<Backend>& of(const BlockState& block) const;
+  [[nodiscard]] Overhang overhang(const BlockState& block) const { return of(block).list.overhang(); }
+  [[nodiscard]] static Rows rows(const BlockState& /*block*/, Part /*part*/, Rows rows, std::size_t /*blocks*/ = 1) {
+    return rows;
+  }
+  template <class Visit>
+  void cut(const BlockState& block, Part part, Rows /*rows*/, const Visit& visit, std::size_t blocks = 1) const {
+    visit(range(block, part, blocks));
+  }
+  [[nodiscard]] ListRange range(const BlockState& block, Part part, std::size_t blocks = 1) const;
+
+  // If one of these throws, nothing has changed.
+  void bind(const Block<Backend>& block, FieldNames fields, const MakeList& make_list,
+            const PayloadSource& payload);
+  void update(const BlockState& block, const PayloadSource& payload);
+  void label(const BlockState& block, const std::function<int(Link)>& body);
+
+  /// Gives each entry a payload of its own, if they share one.
+  PayloadArrays payloads_per_entry(const BlockState& block);
+
+  /// Adds what `measure` tallies to `totals`, by body (or all as one) and then by sum. Waits.
+  void add_sums(const BlockState& block, bool by_body, const Measure& measure,
+                StreamView<Backend> stream, std::vector<ExactSum>& totals);
+
+ private:
+  [[nodiscard]] std::size_t position(const BlockState& block) const;
+  Binding<Backend>& mutable_of(const BlockState& block);
+  void store_payloads(Binding<Backend>& binding, const PayloadSource& payload, bool per_entry);
+
+  const Facts* facts_;
+  std::vector<Binding<Backend>> bindings_;  ///< By the block's address.
+  Buffer<ExactSum, Backend> tally_;
+  std::uint64_t revision_ = 0;
+};
+
+/// Where the payload starts in a record. Throws unless it is `with_payload`, or not, as said.
+std::size_t payload_offset(const Facts& facts, std::size_t record_size, bool with_payload);
+
+}  // namespace limen::detail

@@ -1,0 +1,257 @@
+// The class behind every generated boundary.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <ranges>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <limen/execute/bindings.hpp>
+#include <limen/execute/launcher.hpp>
+
+namespace limen {
+
+/// A list's payloads in the back end's memory, for a kernel of your own to write.
+template <class Real>
+class Payloads {
+ public:
+  Payloads(const detail::PayloadArrays& arrays, const Entries& entries, const Geometry& geometry,
+           const Traits& traits)
+      : arrays_(arrays), entries_(entries), geometry_(geometry), stencil_(traits.stencil), kind_(traits.kind) {}
+
+  [[nodiscard]] LIMEN_INLINE std::int64_t size() const { return entries_.size(); }
+  /// Direction 0 stands for a boundary cell as a whole.
+  [[nodiscard]] LIMEN_INLINE Link link(std::int64_t entry) const {
+    const auto index = static_cast<std::uint32_t>(entry);
+    return entries_.link(kind_, stencil_, geometry_, index, entries_.direction(index));
+  }
+  /// Numbers count through the members of the kernel's `Payload`.
+  LIMEN_INLINE Real& operator()(std::int64_t entry, int number = 0) const {
+    return arrays_.at<Real>(static_cast<std::uint32_t>(entry), number);
+  }
+
+ private:
+  detail::PayloadArrays arrays_;
+  Entries entries_;
+  Geometry geometry_;
+  Stencil stencil_;
+  Kind kind_;
+};
+
+namespace detail {
+
+struct Nothing {};
+
+template <class Kernel, class Real>
+auto payload_type() {
+  if constexpr (Kernel::traits.payloads > 0) {
+    return typename Kernel::template Payload<Real>{};
+  } else {
+    return Nothing{};
+  }
+}
+
+template <class Kernel>
+auto sums_type() {
+  if constexpr (Kernel::traits.sums > 0) {
+    return typename Kernel::Sums{};
+  } else {
+    return Nothing{};
+  }
+}
+
+}  // namespace detail
+
+/// A kernel over the links between domain and boundary cells.
+///
+/// Where a function takes `payload`, that is one `Payload` for all links, a function from `Link` to
+/// one, or a range of them in the order of `links`. A number serves for a payload of one number.
+template <class Kernel, class Number, class Backend>
+class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindings<Backend>> {
+  using Real = limen::Real<Number>;
+  static constexpr std::size_t numbers = Kernel::traits.payloads;
+  static constexpr std::size_t sum_count = Kernel::traits.sums;
+
+ public:
+  using Payload = decltype(detail::payload_type<Kernel, Real>());
+  using Sums = decltype(detail::sums_type<Kernel>());
+
+  /// Enough ghost layers for any geometry. `bind` refuses a field that has too few for its own.
+  static constexpr int ghost_width = [] {
+    int reach = 0;
+    for (const auto& slot : detail::slot_facts<Kernel, Number>) reach = larger(reach, slot.reach);
+    return Kernel::traits.kind == Kind::mean ? reach + 2 : larger(reach, 1);
+  }();
+
+  explicit Boundary(typename Kernel::template Arguments<Number> arguments)
+      : Boundary::Launcher(std::move(arguments)) {}
+
+  /// Lists the links between the selected cells, in place of the block's earlier list.
+  template <class Source = Payload>
+  void bind(const Block<Backend>& block, const Flags<Backend>& flags, const Selection& selection,
+            const Source& payload) {
+    bind_list(block, source_of(payload), [&](const ListRule& rule) {
+      flags.require_cells_of(*block.state());
+      return LinkList<Backend>::from_flags(flags, selection, rule);
+    });
+  }
+  void bind(const Block<Backend>& block, const Flags<Backend>& flags, const Selection& selection) {
+    bind(block, flags, selection, detail::Nothing{});
+  }
+
+  /// The predicate takes global cells, ghost cells too. The grid's other cells are the domain.
+  template <class Source = Payload>
+  void bind(const Block<Backend>& block, const std::function<bool(Cell)>& is_boundary, const Source& payload) {
+    Flags<Backend> flags(block);
+    const Flag domain = flags.add("domain");
+    const Flag boundary = flags.add("boundary");
+    flags.set(domain);
+    flags.set(boundary, is_boundary);
+    bind(block, flags, {.boundary = boundary, .domain = domain}, payload);
+  }
+  void bind(const Block<Backend>& block, const std::function<bool(Cell)>& is_boundary) {
+    bind(block, is_boundary, detail::Nothing{});
+  }
+
+  /// Takes a solver's index vector, on the host: int32 x, y, z (no z in 2D), dir, then the payload.
+  template <std::ranges::contiguous_range Range>
+  void bind(const Block<Backend>& block, const Range& records, Naming naming) {
+    const Records given = records_of(records, naming);
+    const std::size_t offset = detail::payload_offset(this->facts(), given.record_size, true);
+    const auto write = [&](std::size_t index, const Link& /*link*/, double* to) {
+      write_numbers(&given.bytes[index * given.record_size + offset], to);
+    };
+    bind_records(block, given, {write, false, given.size()});
+  }
+  /// The same with records that hold no payload.
+  template <std::ranges::contiguous_range Range, class Source = Payload>
+  void bind(const Block<Backend>& block, const Range& records, Naming naming, const Source& payload) {
+    const Records given = records_of(records, naming);
+    detail::payload_offset(this->facts(), given.record_size, false);
+    bind_records(block, given, source_of(payload));
+  }
+
+  /// Sets new payloads on the same list, after all work on the device.
+  template <class Source = Payload>
+  void update(const Block<Backend>& block, const Source& payload) {
+    this->mutable_planner().update(*block.state(), source_of(payload));
+  }
+
+  /// Valid until the block is bound again.
+  [[nodiscard]] Payloads<Real> payloads(const Block<Backend>& block) {
+    static_assert(numbers > 0, "this boundary has no payload");
+    return {this->mutable_planner().payloads_per_entry(*block.state()), list(block).entries(),
+            block.geometry(), Kernel::traits};
+  }
+
+  [[nodiscard]] std::vector<Link> links(const Block<Backend>& block) const {
+    return list(block).links().links;
+  }
+  [[nodiscard]] std::int64_t entry_count(const Block<Backend>& block, Part part = Part::all) const {
+    const Entries& entries = list(block).entries();
+    return entries.end(part) - entries.begin(part);
+  }
+
+  /// The sums that `run` would form now. Changes no field, and waits for the stream.
+  [[nodiscard]] Sums measure(const Block<Backend>& block, StreamView<Backend> stream = {}) const {
+    return measure(Blocks<Backend>(&block, 1), stream);
+  }
+  [[nodiscard]] Sums measure(Blocks<Backend> blocks, StreamView<Backend> stream = {}) const {
+    return sums(blocks, false, stream).front();
+  }
+
+  /// Says which body, counted from 0, each link of the current list belongs to.
+  void label(const Block<Backend>& block, const std::function<int(Link)>& body) {
+    this->mutable_planner().label(*block.state(), body);
+  }
+  /// The sums of each body, up to the highest label.
+  [[nodiscard]] std::vector<Sums> measure_each(const Block<Backend>& block, StreamView<Backend> stream = {}) const {
+    return sums(Blocks<Backend>(&block, 1), true, stream);
+  }
+  [[nodiscard]] std::vector<Sums> measure_each(Blocks<Backend> blocks, StreamView<Backend> stream = {}) const {
+    return sums(blocks, true, stream);
+  }
+
+ private:
+  [[nodiscard]] const LinkList<Backend>& list(const Block<Backend>& block) const {
+    return this->planner().of(*block.state()).list;
+  }
+
+  void bind_list(const Block<Backend>& block, const detail::PayloadSource& payload,
+                 const typename detail::Bindings<Backend>::MakeList& make_list) {
+    this->mutable_planner().bind(block, this->given().fields, make_list, payload);
+  }
+  void bind_records(const Block<Backend>& block, const Records& records, const detail::PayloadSource& payload) {
+    bind_list(block, payload, [&](const ListRule& rule) {
+      return LinkList<Backend>::from_records(block.geometry(), records, rule);
+    });
+  }
+
+  template <class Range>
+  static Records records_of(const Range& records, Naming naming) {
+    using Record = std::ranges::range_value_t<Range>;
+    static_assert(std::is_trivially_copyable_v<Record>, "a record is plain data");
+    return {std::as_bytes(std::span(records)), sizeof(Record), naming};
+  }
+
+  static void write_numbers(const void* payload, double* to) {
+    Array<Real, numbers> reals{};
+    std::memcpy(&reals, payload, numbers * sizeof(Real));
+    for (const Real number : reals) *to++ = number;
+  }
+  template <class Value>
+  static void write_value(const Value& value, double* to) {
+    if constexpr (std::is_arithmetic_v<Value>) {
+      static_assert(numbers == 1, "a number serves only for a payload of one number");
+      *to = static_cast<Real>(value);
+    } else {
+      static_assert(std::is_same_v<Value, Payload>, "expected this boundary's Payload, or a number");
+      write_numbers(&value, to);
+    }
+  }
+
+  template <class Source>
+  static detail::PayloadSource source_of([[maybe_unused]] const Source& source) {
+    if constexpr (std::is_same_v<Source, detail::Nothing>) {
+      return {};
+    } else if constexpr (std::invocable<const Source&, Link>) {
+      return {[&](std::size_t /*index*/, const Link& link, double* to) { write_value(source(link), to); }, false, {}};
+    } else if constexpr (std::ranges::contiguous_range<Source>) {
+      return {[&](std::size_t index, const Link& /*link*/, double* to) { write_value(std::ranges::data(source)[index], to); },
+              false, std::ranges::size(source)};
+    } else {
+      return {[&](std::size_t /*index*/, const Link& /*link*/, double* to) { write_value(source, to); }, true, {}};
+    }
+  }
+
+  [[nodiscard]] std::vector<Sums> sums(Blocks<Backend> blocks, bool by_body, StreamView<Backend> stream) const {
+    static_assert(sum_count > 0, "this boundary has no sums");
+    const auto parameters = this->given().parameters;
+    std::vector<ExactSum> totals(sum_count);
+    for (const Block<Backend>& block : blocks) {
+      const BlockState& state = *block.state();
+      detail::OneBlock<Kernel> work;
+      this->locate(state, state.odd, work.only_job);
+      work.works[0] = this->planner().range(state, Part::all);
+      const auto measure = [&](const detail::Tally& tally) {
+        Executor<Kernel, Number, Backend>::measure(work, tally, parameters.begin(), stream);
+      };
+      this->mutable_planner().add_sums(state, by_body, measure, stream, totals);
+    }
+    std::vector<Sums> result;
+    for (auto total = totals.begin(); total != totals.end();) {
+      Array<double, sum_count> values{};
+      for (double& value : values) value = total++->value();
+      result.push_back(__builtin_bit_cast(Sums, values));
+    }
+    return result;
+  }
+};
+
+}  // namespace limen

@@ -1,0 +1,40 @@
+// The part of a kernel that its generated .cpp and .cu files compile, with limen's flags.
+#pragma once
+
+#include <cstdint>
+
+#include <limen/device/stream.hpp>
+#include <limen/execute/exact_sum.hpp>
+#include <limen/execute/work.hpp>
+
+namespace limen {
+
+namespace detail {
+
+/// Accumulators by copy, body and sum. Copies keep threads out of each other's way.
+struct Tally {
+  ExactSum* sums = nullptr;
+  const std::int32_t* bodies = nullptr;  ///< Of each entry; none means body 0.
+  std::uint32_t body_count = 1;
+  std::uint32_t copies = 1;
+  Cell period;  ///< Reads wrap by this, so that they need no current ghost layers.
+};
+
+/// Specialised by cpu.hpp and gpu.hpp.
+template <class Backend>
+struct Loops;
+
+}  // namespace detail
+
+template <class Kernel, class Number, class Backend>
+struct Executor {
+  static void run(const detail::OneBlock<Kernel>& work, const double* parameters,
+                  StreamView<Backend> stream);
+  static void run(const detail::ManyBlocks<Kernel>& work, const double* parameters,
+                  StreamView<Backend> stream);
+  /// Adds up the kernel's sums, and stores nothing.
+  static void measure(const detail::OneBlock<Kernel>& work, const detail::Tally& tally,
+                      const double* parameters, StreamView<Backend> stream);
+};
+
+}  // namespace limen

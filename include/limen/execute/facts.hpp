@@ -1,0 +1,123 @@
+// What the host needs to know of a kernel, as plain data, so that its checks are compiled once.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <utility>
+
+#include <limen/execute/traits.hpp>
+
+namespace limen::detail {
+
+struct SlotFacts {
+  SlotUse use;
+  const Element* element = nullptr;
+  bool written = false;
+  bool at_outside = false;  ///< Touched in a link's boundary cell.
+  int reach = 0;            ///< Of the other accesses.
+  int reach_in_place = 0;   ///< In memory, under a pattern that shifts populations.
+  bool pulls_only = true;   ///< Every read is of a population on its way to the kernel's cell.
+};
+
+struct Facts {
+  Traits traits;
+  std::span<const SlotFacts> slots;
+  std::span<const ParameterUse> parameters;
+  std::span<const Access> reads;
+  std::span<const Access> writes;
+  int reach = 0;
+  int real_bytes = 0;
+};
+
+/// Whether a population is on its way to the kernel's cell.
+constexpr bool is_pulled(const Access& access, Stencil lattice) {
+  return lattice != Stencil{} && access.offset == -lattice.offset(access.component);
+}
+
+/// Whether every direction that makes an access finds its boundary cell there.
+constexpr bool is_at_outside(const Access& access, const Traits& traits) {
+  if (traits.kind == Kind::sweep) return false;
+  if (traits.kind == Kind::cell) return access.offset == Cell{};
+  for (int d = 1; d < traits.stencil.size; ++d) {
+    if (has_bit(access.directions & traits.directions, d) &&
+        access.offset != traits.stencil.offset(d)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+template <class Kernel>
+constexpr SlotFacts describe_slot(std::size_t slot, const Element& element) {
+  SlotFacts facts{Kernel::slots[slot], &element};
+  const Stencil lattice = facts.use.lattice;
+  const auto cover = [&](const Access& access) {
+    const bool outside = is_at_outside(access, Kernel::traits);
+    facts.at_outside |= outside;
+    if (!outside) facts.reach = std::max(facts.reach, reach_of(access.offset));
+    if (lattice == Stencil{}) return;
+    facts.reach_in_place =
+        std::max(facts.reach_in_place, reach_of(access.offset + lattice.offset(access.component)));
+  };
+  for (const Access& read : Kernel::reads) {
+    if (std::cmp_not_equal(read.slot, slot)) continue;
+    cover(read);
+    facts.pulls_only &= is_pulled(read, lattice);
+  }
+  for (const Access& write : Kernel::writes) {
+    if (std::cmp_not_equal(write.slot, slot)) continue;
+    cover(write);
+    facts.written = true;
+  }
+  return facts;
+}
+
+template <class Kernel, class Number, std::size_t... Slots>
+constexpr auto describe_slots(std::index_sequence<Slots...> /*slots*/) {
+  return std::array{
+      describe_slot<Kernel>(Slots, element_of<SlotElement<Kernel, Number, Slots>>)...};
+}
+
+template <class Kernel, class Number>
+inline constexpr auto slot_facts =
+    describe_slots<Kernel, Number>(std::make_index_sequence<slot_count<Kernel>>{});
+
+template <class Kernel, class Number>
+inline constexpr Facts facts_of{Kernel::traits, slot_facts<Kernel, Number>,
+                                Kernel::parameters, Kernel::reads,
+                                Kernel::writes, reach_of(reach_per_axis<Kernel>),
+                                sizeof(Real<Number>)};
+
+template <class Kernel>
+inline constexpr std::size_t parameter_count = Kernel::parameters.size();
+
+template <class Kernel>
+using ParameterValues = Array<double, parameter_count<Kernel>>;
+
+/// The name of the field in each slot.
+using FieldNames = std::span<const std::string* const>;
+
+/// A kernel's arguments, by position.
+template <class Kernel>
+struct Given {
+  std::array<const std::string*, slot_count<Kernel>> fields{};
+  ParameterValues<Kernel> parameters{};
+
+  template <class Arguments>
+  explicit Given(const Arguments& arguments) {
+    std::size_t field = 0;
+    std::size_t parameter = 0;
+    const auto take = [&](const auto& argument) {
+      if constexpr (requires { argument.name(); }) {
+        fields[field++] = &argument.name();
+      } else {
+        for (const double value : argument.values()) parameters[parameter++] = value;
+      }
+    };
+    std::apply([&](const auto&... each) { (take(each), ...); }, Kernel::tie(arguments));
+  }
+};
+
+}  // namespace limen::detail

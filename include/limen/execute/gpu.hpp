@@ -1,0 +1,97 @@
+// The GPU kernels of sweeps and boundaries. For generated .cu files.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include <limen/device/launch.hpp>
+#include <limen/execute/executor_members.hpp>
+#include <limen/execute/packet.hpp>
+
+namespace limen::detail {
+
+template <class Kernel>
+inline constexpr auto threads_of = static_cast<std::uint32_t>(Kernel::traits.threads);
+
+template <class Kernel, class Number, bool Packets, class Source>
+__global__ __launch_bounds__(threads_of<Kernel>) void sweep_kernel(
+    const LIMEN_GRID_CONSTANT Source source, const ConstantsOf<Kernel, Number> k,
+    std::uint32_t first_unit) {
+  const std::uint32_t unit = first_unit + blockIdx.x;
+  const Slab& slab = source.work(unit);
+  const Cell corner = slab.corner((unit - slab.first_unit) * threads_of<Kernel> + threadIdx.x);
+  if constexpr (Packets) {
+    if (!Box{slab.first, slab.box.end}.contains(corner)) return;
+    sweep_packet<Kernel, Number>(source.job(unit), slab.box, corner, k);
+  } else {
+    if (slab.box.contains(corner)) sweep_cell<Kernel, Number>(source.job(unit), corner, k);
+  }
+}
+
+/// Reads `Count` entries, a thread block apart, before it stores anything.
+template <class Kernel, class Number, std::uint32_t Count>
+__device__ __forceinline__ void apply_entries(const Job<Kernel>& job, const ListRange& list,
+                                              std::uint32_t entry, std::uint32_t end,
+                                              const ConstantsOf<Kernel, Number>& k) {
+  const auto site = entry_site<Kernel, Number>(job, list, entry < end ? entry : end - 1);
+  if constexpr (Count > 1) {
+    apply_entries<Kernel, Number, Count - 1>(job, list, entry + threads_of<Kernel>, end, k);
+  }
+  if (entry < end) apply_entry(site, list, entry, list.entries.direction(entry), k);
+}
+
+template <class Kernel, class Number, class Source>
+__global__ __launch_bounds__(threads_of<Kernel>) void list_kernel(
+    const LIMEN_GRID_CONSTANT Source source, const ConstantsOf<Kernel, Number> k,
+    std::uint32_t first_unit) {
+  constexpr std::uint32_t most = entries_per_thread(traits_of<Kernel>.kind);
+  const std::uint32_t unit = first_unit + blockIdx.x;
+  const ListRange& list = source.work(unit);
+  const std::uint32_t entry = list.first_entry(unit) + threadIdx.x;
+  if (most > 1 && list.entries_per_unit > threads_of<Kernel>) {
+    apply_entries<Kernel, Number, most>(source.job(unit), list, entry, list.end, k);
+  } else {
+    apply_entries<Kernel, Number, 1>(source.job(unit), list, entry, list.end, k);
+  }
+}
+
+template <class Kernel, class Number>
+__global__ __launch_bounds__(threads_of<Kernel>) void measure_kernel(
+    const LIMEN_GRID_CONSTANT OneBlock<Kernel> source, const Tally tally,
+    const ConstantsOf<Kernel, Number> k) {
+  const ListRange& list = source.works[0];
+  const std::uint32_t entry = blockIdx.x * threads_of<Kernel> + threadIdx.x;
+  if (entry >= list.end) return;
+  measure_entry<Kernel, Number>(source.only_job, list, entry, tally, entry % tally.copies, k);
+}
+
+template <>
+struct Loops<Gpu> {
+  template <class Kernel, class Number, class Source>
+  static void run(const Source& source, const ConstantsOf<Kernel, Number>& k, StreamView<Gpu> stream) {
+    void (*kernel)(Source, ConstantsOf<Kernel, Number>, std::uint32_t) = nullptr;
+    if constexpr (!is_sweep<Kernel>) {
+      kernel = list_kernel<Kernel, Number, Source>;
+    } else {
+      constexpr bool has_packets = packet_planes<Kernel, Number> > 0;
+      kernel = source.rows == Rows::aligned ? sweep_kernel<Kernel, Number, has_packets, Source>
+                                            : sweep_kernel<Kernel, Number, false, Source>;
+    }
+    constexpr std::uint32_t most = UINT32_MAX / threads_of<Kernel>;  // HIP's limit
+    for (std::uint32_t first = 0; first < source.units; first += most) {
+      launch(kernel, {.blocks = {std::min(source.units - first, most)}, .threads = {threads_of<Kernel>}},
+             stream, source, k, first);
+    }
+  }
+
+  template <class Kernel, class Number>
+  static void measure(const OneBlock<Kernel>& source, const Tally& tally,
+                      const ConstantsOf<Kernel, Number>& k, StreamView<Gpu> stream) {
+    constexpr std::uint32_t threads = threads_of<Kernel>;
+    launch(measure_kernel<Kernel, Number>,
+           {.blocks = {(source.works[0].end + threads - 1) / threads}, .threads = {threads}}, stream,
+           source, tally, k);
+  }
+};
+
+}  // namespace limen::detail

@@ -1,0 +1,206 @@
+// Applies a kernel to one cell or one entry, straight on its fields' memory.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <type_traits>
+
+#include <limen/execute/executor.hpp>
+#include <limen/execute/site.hpp>
+#include <limen/execute/unrolled.hpp>
+
+namespace limen::detail {
+
+template <class Kernel, class Number>
+using ConstantsOf = typename Kernel::template Constants<Real<Number>>;
+
+template <class Kernel, class Number>
+ConstantsOf<Kernel, Number> constants_from(const double* parameters) {
+  Array<Real<Number>, parameter_count<Kernel>> values{};
+  for (Real<Number>& value : values) value = static_cast<Real<Number>>(*parameters++);
+  return Kernel::template constants<Real<Number>>(values.begin());
+}
+
+/// What a kernel knows of its place, beside its fields.
+template <class Kernel, class Number>
+struct SiteBase {
+  using Real = limen::Real<Number>;
+
+  const Job<Kernel>& job;
+  Cell cell;
+  Cell link{};  ///< From `cell` to the boundary cell.
+  Array<Real, traits_of<Kernel>.payloads> payload{};
+  std::uint32_t neighbours = 0;
+  Array<Real, traits_of<Kernel>.sums> sums{};
+
+  [[nodiscard]] LIMEN_INLINE Cell global() const {
+    const Cell at = job.origin + cell;
+    return is_sweep<Kernel> ? at : wrapped(at + link, job.period);
+  }
+
+  LIMEN_INLINE void take_payload(const PayloadArrays& payloads, std::uint32_t entry) {
+    unrolled<traits_of<Kernel>.payloads>([&](auto k) LIMEN_INLINED {
+      payload[k.value] = payloads.template at<Real>(entry, k.value);
+    });
+  }
+};
+
+template <class Kernel, class Number, bool UnitStride = false>
+struct MemorySite : SiteBase<Kernel, Number> {
+  template <int Slot, int X, int Y, int Z, int C>
+  [[nodiscard]] LIMEN_INLINE auto load() const {
+    const auto* at = this->job.template address<Number, Slot, C, UnitStride>(this->cell, {X, Y, Z});
+    return static_cast<Real<Stored<Kernel, Number, Slot>>>(*at);
+  }
+  template <int Slot, int X, int Y, int Z, int C, class Value>
+  LIMEN_INLINE void store(Value value) {
+    *this->job.template address<Number, Slot, C, UnitStride>(this->cell, {X, Y, Z}) =
+        static_cast<Stored<Kernel, Number, Slot>>(value);
+  }
+};
+
+template <class Kernel, class Number, bool UnitStride = false>
+LIMEN_INLINE void sweep_cell(const Job<Kernel>& job, Cell cell, const ConstantsOf<Kernel, Number>& k) {
+  MemorySite<Kernel, Number, UnitStride> site{{job, cell}};
+  Kernel::template apply<Real<Number>>(site, k);
+}
+
+template <class Kernel>
+inline constexpr int first_direction = is_sweep<Kernel> ? 0 : std::countr_zero(directions_of<Kernel>);
+
+/// The position of a store among those of one direction.
+template <class Kernel, int Slot, int C>
+inline constexpr int store_index = [] {
+  int index = 0;
+  for (const Access& write : Kernel::writes) {
+    const bool earlier = write.slot < Slot || (write.slot == Slot && write.component < C);
+    index += earlier && has_bit(write.directions, first_direction<Kernel>) ? 1 : 0;
+  }
+  return index;
+}();
+template <class Kernel>
+inline constexpr int store_count = store_index<Kernel, INT32_MAX, 0>;
+
+/// The mean of values, and exactly their value where all are equal.
+template <class Value>
+struct Mean {
+  Value first = 0;
+  Value excess = 0;
+
+  LIMEN_INLINE void add(Value value, bool is_first) {
+    first = is_first ? value : first;
+    excess += value == first ? Value(0) : value - first;
+  }
+  [[nodiscard]] LIMEN_INLINE Value of(int count) const {
+    return excess == 0 ? first : first + excess / static_cast<Value>(count);
+  }
+};
+
+/// Collects the stores of a boundary cell's links, which read through `Reader`.
+template <class Kernel, class Number, class Reader>
+struct MeanSite : Reader {
+  Array<Mean<Real<Number>>, store_count<Kernel>> reals{};
+  Array<Mean<std::int64_t>, store_count<Kernel>> integers{};
+  int count = 0;
+
+  template <int Slot, int X, int Y, int Z, int C, class Value>
+  LIMEN_INLINE void store(Value value) {
+    mean<Slot, C>().add(value, count == 0);
+  }
+
+  template <int Slot, int C>
+  LIMEN_INLINE auto& mean() {
+    if constexpr (std::is_integral_v<Stored<Kernel, Number, Slot>>) {
+      return integers[store_index<Kernel, Slot, C>];
+    } else {
+      return reals[store_index<Kernel, Slot, C>];
+    }
+  }
+
+  /// Applies the kernel to the links into `cell`, and stores their mean through `Reader`.
+  LIMEN_INLINE void apply(std::uint32_t links, const ConstantsOf<Kernel, Number>& k) {
+    const Cell outside = this->cell;
+    for_each_bit<directions_of<Kernel>>([&](auto d) LIMEN_INLINED {
+      if (!has_bit(links, d.value)) return;
+      constexpr Cell c = offset_of<traits_of<Kernel>.stencil, decltype(d)::value>;
+      this->link = c;
+      this->cell = outside - c;
+      Kernel::template apply<decltype(d)::value, Real<Number>>(*this, k);
+      ++count;
+    });
+    this->cell = outside;
+    unrolled<write_count<Kernel>>([&](auto i) LIMEN_INLINED {
+      constexpr Access write = write_of<Kernel, decltype(i)::value>;
+      if constexpr (has_bit(write.directions, first_direction<Kernel>)) {
+        Reader::template store<write.slot, 0, 0, 0, write.component>(
+            this->template mean<write.slot, write.component>().of(count));
+      }
+    });
+  }
+};
+
+/// Applies a boundary that writes values of its own to the link in a direction.
+template <class Kernel, class Site, class Constants>
+LIMEN_INLINE void apply_link(Site& site, int direction, const Constants& k) {
+  with_bit<directions_of<Kernel>>(direction, [&](auto d) LIMEN_INLINED {
+    constexpr Cell c = offset_of<traits_of<Kernel>.stencil, decltype(d)::value>;
+    site.link = c;
+    Kernel::template apply<decltype(d)::value, typename Site::Real>(site, k);
+  });
+}
+
+/// Reads what a list holds for an entry.
+template <class Kernel, class Number>
+LIMEN_INLINE SiteBase<Kernel, Number> entry_site(const Job<Kernel>& job, const ListRange& list,
+                                                 std::uint32_t entry) {
+  SiteBase<Kernel, Number> site{job, list.entries.cell(entry)};
+  site.take_payload(list.payloads, entry);
+  if constexpr (traits_of<Kernel>.tests_domain) site.neighbours = list.entries.masks[entry];
+  return site;
+}
+
+/// `direction` is that of the entry's segment.
+template <class Kernel, class Number>
+LIMEN_INLINE void apply_entry(const SiteBase<Kernel, Number>& entry_site,
+                              [[maybe_unused]] const ListRange& list,
+                              [[maybe_unused]] std::uint32_t entry, [[maybe_unused]] int direction,
+                              const ConstantsOf<Kernel, Number>& k) {
+  MemorySite<Kernel, Number> site{entry_site};
+  if constexpr (traits_of<Kernel>.kind == Kind::cell) {
+    Kernel::template apply<0, Real<Number>>(site, k);
+  } else if constexpr (traits_of<Kernel>.kind == Kind::link) {
+    apply_link<Kernel>(site, direction, k);
+  } else {
+    MeanSite<Kernel, Number, MemorySite<Kernel, Number>> mean{site};
+    mean.apply(direction == 0 ? list.entries.masks[entry] : 1U << direction, k);
+  }
+}
+
+template <class Kernel, class Number>
+struct MeasuringSite : SiteBase<Kernel, Number> {
+  Cell period;
+
+  template <int Slot, int X, int Y, int Z, int C>
+  [[nodiscard]] LIMEN_INLINE auto load() const {
+    constexpr Cell offset{X, Y, Z};
+    const Cell at = offset == Cell{} ? this->cell : wrapped(this->cell + offset, period);
+    return static_cast<Real<Stored<Kernel, Number, Slot>>>(
+        *this->job.template address<Number, Slot, C>(at));
+  }
+  template <int Slot, int X, int Y, int Z, int C, class Value>
+  LIMEN_INLINE void store(Value /*value*/) {}
+};
+
+template <class Kernel, class Number>
+LIMEN_INLINE void measure_entry(const Job<Kernel>& job, const ListRange& list, std::uint32_t entry,
+                                const Tally& tally, std::uint32_t copy,
+                                const ConstantsOf<Kernel, Number>& k) {
+  constexpr int count = traits_of<Kernel>.sums;
+  MeasuringSite<Kernel, Number> site{entry_site<Kernel, Number>(job, list, entry), tally.period};
+  apply_link<Kernel>(site, list.entries.direction(entry), k);
+  const std::int64_t body = tally.bodies == nullptr ? 0 : tally.bodies[entry];
+  ExactSum* sum = tally.sums + (std::int64_t{copy} * tally.body_count + body) * count;
+  for (const Real<Number> term : site.sums) sum++->add(term);
+}
+
+}  // namespace limen::detail

@@ -1,0 +1,219 @@
+// Binds a boundary to blocks, and keeps its payloads and labels.
+#include <limen/execute/bindings.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include <limen/device/error.hpp>
+#include <limen/execute/batch.hpp>
+#include <limen/execute/memory_site.hpp>
+#include <limen/grid/staging.hpp>
+
+#include "list_rule.hpp"
+
+namespace limen::detail {
+
+namespace {
+
+constexpr int most_bodies = 1 << 20;
+
+void check_fields(const Facts& facts, FieldNames fields, const BlockState& block, Overhang overhang) {
+  std::vector<SlotAddress> slots(fields.size());
+  std::vector<std::int64_t> places(fields.size() * most_directions);
+  locate(facts, fields, block, block.odd, overhang, slots.data(), places.data());
+}
+
+/// The payloads by number and then by entry, which gets the mean over its links.
+std::vector<double> entry_payloads(const ListedLinks& listed, std::size_t entries, std::size_t numbers,
+                                   const PayloadSource& payload) {
+  std::vector<Mean<double>> means(numbers * entries);
+  std::vector<int> counts(entries);
+  std::vector<double> given(numbers);
+  for (std::size_t index = 0; index < listed.links.size(); ++index) {
+    payload.write(index, listed.links[index], given.data());
+    const std::size_t entry = listed.entries[index];
+    for (std::size_t k = 0; k < numbers; ++k) means[k * entries + entry].add(given[k], counts[entry] == 0);
+    ++counts[entry];
+  }
+  std::vector<double> values(means.size());
+  for (std::size_t k = 0; k < values.size(); ++k) values[k] = means[k].of(counts[k % entries]);
+  return values;
+}
+
+template <class Real>
+void copy_as(std::byte* to, const std::vector<double>& values) {
+  std::vector<Real> reals(values.size());
+  std::ranges::transform(values, reals.begin(), [](double value) { return static_cast<Real>(value); });
+  if (!reals.empty()) copy(reinterpret_cast<Real*>(to), reals.data(), reals.size());
+}
+
+}  // namespace
+
+std::size_t payload_offset(const Facts& facts, std::size_t record_size, bool with_payload) {
+  const auto numbers = static_cast<std::size_t>(with_payload ? facts.traits.payloads : 0);
+  const auto bytes = static_cast<std::size_t>(numbers > 0 ? facts.real_bytes : 4);
+  const std::size_t header = sizeof(std::int32_t) * static_cast<std::size_t>(facts.traits.dimensions + 1);
+  const std::size_t offset = (header + bytes - 1) / bytes * bytes;
+  if (record_size != offset + numbers * bytes) {
+    refuse(facts, "a record has " + std::to_string(record_size) + " bytes, but its cell, direction and payload of " +
+                      std::to_string(numbers) + " numbers take " + std::to_string(offset + numbers * bytes));
+  }
+  return offset;
+}
+
+template <class Backend>
+std::size_t Bindings<Backend>::position(const BlockState& block) const {
+  return static_cast<std::size_t>(
+      std::ranges::lower_bound(bindings_, &block, {}, &Binding<Backend>::block) - bindings_.begin());
+}
+
+template <class Backend>
+const Binding<Backend>& Bindings<Backend>::of(const BlockState& block) const {
+  const std::size_t at = position(block);
+  if (at == bindings_.size() || bindings_[at].block != &block) {
+    refuse(*facts_, block.label() + " was never bound; call bind first");
+  }
+  return bindings_[at];
+}
+
+template <class Backend>
+Binding<Backend>& Bindings<Backend>::mutable_of(const BlockState& block) {
+  return bindings_[static_cast<std::size_t>(&of(block) - bindings_.data())];
+}
+
+template <class Backend>
+ListRange Bindings<Backend>::range(const BlockState& block, Part part, std::size_t blocks) const {
+  const Binding<Backend>& binding = of(block);
+  const Entries& entries = binding.list.entries();
+  const std::uint32_t count = entries.end(part) - entries.begin(part);
+  std::uint32_t per_unit = 2048;
+  if constexpr (std::is_same_v<Backend, Gpu>) {
+    constexpr std::size_t fills_device = std::size_t{1} << 18;
+    per_unit = static_cast<std::uint32_t>(facts_->traits.threads);
+    if (count * blocks >= fills_device) per_unit *= entries_per_thread(facts_->traits.kind);
+  }
+  return {binding.payloads, entries.begin(part), entries.end(part), per_unit, 0,
+          (count + per_unit - 1) / per_unit, entries};
+}
+
+template <class Backend>
+void Bindings<Backend>::bind(const Block<Backend>& block, FieldNames fields, const MakeList& make_list,
+                             const PayloadSource& payload) {
+  BlockState& state = *block.state();
+  check_fields(*facts_, fields, state, {});
+  const auto named_list = [&] {
+    try {
+      return make_list(list_rule(*facts_, fields, state));
+    } catch (const DeviceError&) {
+      throw;
+    } catch (const Error& error) {
+      refuse(*facts_, "on " + state.label() + ", " + error.what());
+    }
+  };
+  Binding<Backend> binding{block.state(), &state, named_list()};
+  check_fields(*facts_, fields, state, binding.list.overhang());
+  store_payloads(binding, payload, false);
+
+  std::erase_if(bindings_, [&](const auto& old) { return old.block == &state || old.owner.expired(); });
+  bindings_.insert(bindings_.begin() + static_cast<std::ptrdiff_t>(position(state)), std::move(binding));
+  state.outer_depth = std::max(state.outer_depth, outer_depth(*facts_));
+  revision_ = new_revision();
+}
+
+template <class Backend>
+void Bindings<Backend>::update(const BlockState& block, const PayloadSource& payload) {
+  Binding<Backend>& binding = mutable_of(block);
+  store_payloads(binding, payload, binding.payloads.entry_stride != 0);
+}
+
+template <class Backend>
+void Bindings<Backend>::store_payloads(Binding<Backend>& binding, const PayloadSource& payload,
+                                       bool per_entry) {
+  const auto numbers = static_cast<std::size_t>(facts_->traits.payloads);
+  if (numbers == 0) return;
+  if (!payload.write) refuse(*facts_, "it needs a payload for " + binding.block->label());
+
+  per_entry |= !payload.uniform;
+  const std::uint32_t entries = per_entry ? binding.list.entries().size() : 1;
+  const ListedLinks listed = per_entry ? binding.list.links() : ListedLinks{{Link{}}, {0}};
+  if (payload.count && *payload.count != listed.links.size()) {
+    refuse(*facts_, "it is given " + std::to_string(*payload.count) + " payloads for the " +
+                        std::to_string(listed.links.size()) + " links of " + binding.block->label());
+  }
+  const std::vector<double> values = entry_payloads(listed, entries, numbers, payload);
+
+  const std::size_t bytes = values.size() * static_cast<std::size_t>(facts_->real_bytes);
+  if (bytes != binding.payload_memory.size()) {
+    binding.payload_memory = Buffer<std::byte, Backend>(bytes);
+    revision_ = new_revision();
+  }
+  binding.payloads = {binding.payload_memory.data(), per_entry ? 1U : 0U, entries};
+  (facts_->real_bytes == 4 ? copy_as<float> : copy_as<double>)(binding.payloads.values, values);
+}
+
+template <class Backend>
+PayloadArrays Bindings<Backend>::payloads_per_entry(const BlockState& block) {
+  Binding<Backend>& binding = mutable_of(block);
+  if (binding.payloads.entry_stride == 0) {
+    std::vector<std::byte> bytes = to_host(binding.payload_memory);
+    const PayloadArrays shared{bytes.data(), 0, 1};
+    const auto write = [&](std::size_t /*index*/, const Link& /*link*/, double* numbers) {
+      for (int k = 0; k < facts_->traits.payloads; ++k) {
+        numbers[k] = facts_->real_bytes == 4 ? shared.at<float>(0, k) : shared.at<double>(0, k);
+      }
+    };
+    store_payloads(binding, {write, true, {}}, true);
+  }
+  return binding.payloads;
+}
+
+template <class Backend>
+void Bindings<Backend>::label(const BlockState& block, const std::function<int(Link)>& body) {
+  Binding<Backend>& binding = mutable_of(block);
+  const ListedLinks listed = binding.list.links();
+  std::vector<std::int32_t> bodies(binding.list.entries().size());
+  int highest = 0;
+  for (std::size_t index = 0; index < listed.links.size(); ++index) {
+    const int label = bodies[listed.entries[index]] = body(listed.links[index]);
+    if (label < 0 || label >= most_bodies) {
+      refuse(*facts_, "the link to cell " + to_string(listed.links[index].cell) + " is given body " +
+                          std::to_string(label) + ", but bodies count from 0 to below 2^20");
+    }
+    highest = std::max(highest, label);
+  }
+  binding.bodies = to_backend<Backend>(bodies);
+  binding.body_count = static_cast<std::uint32_t>(highest + 1);
+}
+
+template <class Backend>
+void Bindings<Backend>::add_sums(const BlockState& block, bool by_body, const Measure& measure,
+                                 StreamView<Backend> stream, std::vector<ExactSum>& totals) {
+  constexpr std::uint32_t entries_per_copy = 1024;
+  constexpr std::uint32_t most_copies = 128;
+  const Binding<Backend>& binding = of(block);
+  const std::uint32_t entries = binding.list.entries().size();
+  const std::uint32_t bodies = by_body ? binding.body_count : 1;
+  const std::uint32_t copies = std::clamp(entries / entries_per_copy / bodies, 1U, most_copies);
+  const std::size_t per_copy = bodies * static_cast<std::size_t>(facts_->traits.sums);
+  totals.resize(std::max(totals.size(), per_copy));
+  if (entries == 0) return;
+
+  std::vector<ExactSum> sums(copies * per_copy);
+  if (tally_.size() < sums.size()) tally_ = Buffer<ExactSum, Backend>(sums.size());
+  copy(tally_.data(), sums.data(), sums.size(), stream);
+  measure({tally_.data(), by_body ? binding.bodies.data() : nullptr, bodies, copies, block.geometry.own_period()});
+  copy(sums.data(), tally_.data(), sums.size(), stream);
+  stream.synchronize();
+  for (std::size_t k = 0; k < sums.size(); ++k) totals[k % per_copy].add(sums[k]);
+}
+
+template class Bindings<Cpu>;
+#if LIMEN_HAS_GPU
+template class Bindings<Gpu>;
+#endif
+
+}  // namespace limen::detail

@@ -1,0 +1,77 @@
+// Cuts boxes of cells into units of work.
+#include <limen/execute/work.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace limen::detail {
+
+namespace {
+
+std::uint32_t pieces(int length, int piece) {
+  return static_cast<std::uint32_t>((length + piece - 1) / piece);
+}
+
+/// Shapes a slab's tiles so that warps cover whole sectors, and share the rows that they read.
+void align_for_warps(Slab& slab) {
+  constexpr int sector_cells = 8;
+  constexpr int short_row = 32;
+  const Cell size = slab.box.size();
+  if (slab.packet.x == 1 && size.x < short_row) return;
+  slab.first.x -= slab.first.x % sector_cells;
+  slab.lane_bits = 3;
+  if (slab.packet.x == 1) return;
+
+  // The widest tile that leaves few lanes idle.
+  const std::uint32_t packets = pieces(slab.box.end.x - slab.first.x, slab.packet.x);
+  slab.lane_bits = 5;
+  while (slab.lane_bits > 2 && (0 - packets) % (1U << slab.lane_bits) > packets / 8) --slab.lane_bits;
+#ifndef LIMEN_TUNE_TILE
+#define LIMEN_TUNE_TILE 8
+#endif
+  const std::uint32_t rows = pieces(size.y, slab.packet.y);
+  slab.row_bits = std::min<std::uint32_t>(LIMEN_TUNE_TILE - slab.lane_bits, std::bit_width(rows / 16));
+}
+
+}  // namespace
+
+void cut_into_slabs(Box box, const Tiling& tiling, Callback<const Slab&> visit) {
+  constexpr std::int64_t most_cells = std::int64_t{1} << 30;  // leaves room for idle items
+  const Cell size = box.size();
+  if (box.count() == 0) return;
+  if (box.count() > most_cells) {
+    const int axis = size.z > 16 ? 2 : size.y > 16 ? 1 : 0;
+    Box upper = box;
+    box.end[axis] = upper.begin[axis] += size[axis] / 2;
+    cut_into_slabs(box, tiling, visit);
+    cut_into_slabs(upper, tiling, visit);
+    return;
+  }
+
+  Slab slab;
+  slab.box = box;
+  slab.first = box.begin;
+  slab.packet = tiling.packet;
+  if (tiling.items_per_unit > 1) align_for_warps(slab);
+  const std::uint32_t tiles_x = pieces(box.end.x - slab.first.x, slab.packet.x << slab.lane_bits);
+  const std::uint32_t tiles_y = pieces(size.y, slab.packet.y << slab.row_bits);
+  slab.tiles_x = Divider(tiles_x);
+  slab.tiles_y = Divider(tiles_y);
+  const std::uint32_t items = tiles_x * tiles_y * pieces(size.z, slab.packet.z) << (slab.lane_bits + slab.row_bits);
+  slab.units = (items - 1) / static_cast<std::uint32_t>(tiling.items_per_unit) + 1;
+  visit(slab);
+}
+
+Tiling cpu_tiling(Box box) {
+  constexpr std::int64_t least_cells = 2048;  // worth waking a thread for
+  const Cell size = box.size();
+  Cell packet{std::clamp(size.x, 1, 4096), std::clamp(size.y, 1, 32), std::clamp(size.z, 1, 16)};
+  const std::int64_t share = std::max(box.count() / (std::int64_t{16} * thread_count()), least_cells);
+  while (Box{{}, packet}.count() > share && packet.y * packet.z > 1) {
+    int& longer = packet.z > 1 ? packet.z : packet.y;
+    longer = (longer + 1) / 2;
+  }
+  return {packet, 1};
+}
+
+}  // namespace limen::detail
