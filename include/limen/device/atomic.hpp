@@ -67,4 +67,12 @@ LIMEN_INLINE T atomic_max(T* target, std::type_identity_t<T> value) {
 #endif
 }
 
+LIMEN_INLINE std::uint32_t atomic_or(std::uint32_t* target, std::uint32_t bits) {
+#if LIMEN_DEVICE_PASS
+  return atomicOr(target, bits);
+#else
+  return __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
+#endif
+}
+
 }  // namespace limen
