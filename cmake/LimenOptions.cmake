@@ -17,6 +17,8 @@ endif()
 
 # -fopenmp-simd honours `omp simd` without the OpenMP runtime, which only limen::device needs.
 set(host_flags ${arithmetic} ${warnings} ${processor} -fopenmp-simd)
+set(hip_flags ${host_flags})
+list(REMOVE_ITEM hip_flags -Wno-restrict)
 set(nvcc_flags ${host_flags})
 list(FILTER nvcc_flags EXCLUDE REGEX Werror)
 list(TRANSFORM nvcc_flags PREPEND -Xcompiler=)
@@ -26,4 +28,6 @@ list(APPEND nvcc_flags --fmad=false $<$<BOOL:${LIMEN_WERROR}>:--Werror=all-warni
 add_library(limen_options INTERFACE)
 add_library(limen::options ALIAS limen_options)
 target_compile_options(limen_options INTERFACE
-  "$<IF:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,${nvcc_flags},${host_flags}>")
+  "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags}>"
+  "$<$<COMPILE_LANGUAGE:HIP>:${hip_flags}>")
