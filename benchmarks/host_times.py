@@ -36,6 +36,7 @@ def peer_list(size):
 
 
 def _median(job, argument):
+    peers.import_before_workers()
     context = multiprocessing.get_context("spawn")
     with contextlib.ExitStack() as stack:
         pools = [stack.enter_context(ProcessPoolExecutor(1, context)) for _ in range(3)]

@@ -53,6 +53,11 @@ def versions():
     return ", ".join(f"{name} {version(name)}" for name in ("lbmpy", "pystencils"))
 
 
+def import_before_workers():
+    """The first import of lbmpy compiles a module, over which several processes would race."""
+    import lbmpy  # noqa: F401
+
+
 def generate_all(folder: Path):
     """Writes the sources that `folder` lacks, on all cores."""
     digest = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:16]
@@ -64,8 +69,7 @@ def generate_all(folder: Path):
     missing = [peer for peer in PEERS if not (folder / f"Peer{peer.name}.cpp").exists()]
     if not missing:
         return
-    import lbmpy  # noqa: F401  # Its first import compiles a module, over which workers would race.
-
+    import_before_workers()
     with ProcessPoolExecutor() as pool:
         for peer, files in zip(missing, pool.map(sources, missing), strict=True):
             for suffix, text in files.items():

@@ -20,6 +20,10 @@ void paint_spheres(const Flags<Backend>& flags, const Flag& flag, Sphere sphere,
                });
 }
 
+LIMEN_INLINE bool names_cells(Record record) {
+  return record == Record::cell || record == Record::cell_of_one;
+}
+
 /// Counts the records of one row of cells and, once `words` is set, writes them.
 struct RowLister {
   FieldView<std::uint8_t> flags;
@@ -44,7 +48,7 @@ struct RowLister {
         if (flags(cell + stencil.offset(d)) != other) continue;
         if (words != nullptr) write(words + next * length(), cell, d);
         ++next;
-        if (record == Record::cell) break;
+        if (names_cells(record)) break;
       }
     }
     if (words == nullptr) rows[row] = next;
@@ -55,9 +59,10 @@ struct RowLister {
     *to++ = direction;
     if (record == Record::link) return;
     const Cell c = stencil.offset(direction);
-    const float payload = record == Record::cell
-                              ? wall_value(cell)
-                              : static_cast<float>(obstacle.distance({cell + c, direction, c}));
+    float payload = record == Record::cell ? wall_value(cell) : 1;
+    if (record == Record::curved_link) {
+      payload = static_cast<float>(obstacle.distance({cell + c, direction, c}));
+    }
     __builtin_memcpy(to, &payload, sizeof payload);
   }
 };
@@ -90,7 +95,7 @@ Scene<Backend>::Scene(const Block<Backend>& block, Shape shape) : flags(block) {
 template <class Backend>
 PeerList<Backend> Scene<Backend>::peer_list(const Flag& boundary, Stencil stencil,
                                             Record record) const {
-  const bool cells = record == Record::cell;
+  const bool cells = names_cells(record);
   const Box box = flags.geometry().with_ghosts(cells ? 1 : 0);
   const int64_t row_count = box.count() / box.size().x;
   std::vector<int64_t> first(static_cast<std::size_t>(row_count) + 1);

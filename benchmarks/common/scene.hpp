@@ -49,6 +49,7 @@ enum class Record {
   link,         ///< The domain cell and the direction: 16 bytes in 3D.
   curved_link,  ///< The same, and the distance to the obstacle.
   cell,         ///< The boundary cell, a direction and its wall_value: 20 bytes.
+  cell_of_one,  ///< The same, with the value 1.
 };
 
 /// In the order of the peers' own builder: by z, y, x and direction.

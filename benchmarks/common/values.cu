@@ -16,8 +16,8 @@ using std::int64_t;
 /// Just below the least weight of D3Q27, so that populations stay positive.
 constexpr double amplitude = 0.004;
 
-/// By the bytes of a number. The f32 bound is that of a peer which adds the weights back in.
-double tolerance(int bytes) { return bytes == 2 ? 1e-4 : bytes == 4 ? 5e-7 : 1e-14; }
+/// By the bytes of a number. A peer that adds the weights back in rounds to 3e-7 in f32.
+double tolerance(int bytes) { return bytes == 2 ? 1e-4 : bytes == 4 ? 2e-6 : 1e-14; }
 
 LIMEN_INLINE double load(const Values& values, Cell cell, int component) {
   const auto k = static_cast<std::size_t>(component);

@@ -25,7 +25,7 @@ Result list_result(const std::vector<double>& seconds, double entries, double by
 struct DirichletCase {
   Shape shape = Shape::box;
   int block_count = 1;
-  bool one_value = false;  ///< On our side; the peer's records always hold theirs.
+  bool one_value = false;  ///< The peer's records hold it all the same.
 
   Result operator()(Extent extent) const {
     const Stream<Device> stream;
@@ -33,16 +33,21 @@ struct DirichletCase {
     library::Dirichlet<float, Device> ours({.u = u});
     std::vector<Block<Device>> blocks;
     std::vector<Peer<float, Device>> peers;
+    const Record record = one_value ? Record::cell_of_one : Record::cell;
     double entries = 0;
     for (int i = 0; i < block_count; ++i) {
       Block<Device>& block = blocks.emplace_back(extent);
       block.add<float>(u.name());
       const Scene scene(block, shape);
-      ours.bind(block, scene.flags, scene.links_to(scene.wall),
-                [](Link link) { return wall_value(link.cell); });
+      if (one_value) {
+        ours.bind(block, scene.flags, scene.links_to(scene.wall), 1.0F);
+      } else {
+        ours.bind(block, scene.flags, scene.links_to(scene.wall),
+                  [](Link link) { return wall_value(link.cell); });
+      }
       entries += static_cast<double>(ours.entry_count(block, Part::all));
       peers.emplace_back(extent, FieldOptions{}, stream)
-          .add_boundary("Dirichlet", scene.peer_list(scene.wall, D3Q7, Record::cell));
+          .add_boundary("Dirichlet", scene.peer_list(scene.wall, D3Q7, record));
     }
     if (block_count > 1) ours.prepare(blocks);
     const Work run_ours = [&] {
@@ -61,10 +66,6 @@ struct DirichletCase {
     for (std::size_t i = 0; i < blocks.size(); ++i) {
       Loops::require_equal(values_of(blocks[i], u), peers[i].values(),
                            blocks[i].geometry().with_ghosts(1));
-    }
-    if (one_value) {
-      const Scene scene(blocks[0], shape);
-      ours.bind(blocks[0], scene.flags, scene.links_to(scene.wall), 1.0F);
     }
     return list_result(median_seconds({run_ours, run_peer}, synchronize<Device>), entries,
                        index_bytes + (one_value ? 1 : 2) * sizeof(float));
