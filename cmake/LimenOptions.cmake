@@ -18,7 +18,8 @@ endif()
 # -fopenmp-simd honours `omp simd` without the OpenMP runtime, which only limen::device needs.
 set(host_flags ${arithmetic} ${warnings} ${processor} -fopenmp-simd)
 set(hip_flags ${host_flags})
-list(REMOVE_ITEM hip_flags -Wno-restrict)
+# With -fopenmp-simd, clang 15 crashes on HIP or calls the OpenMP runtime from kernels.
+list(REMOVE_ITEM hip_flags -fopenmp-simd -Wno-restrict)
 set(nvcc_flags ${host_flags})
 list(FILTER nvcc_flags EXCLUDE REGEX Werror)
 list(TRANSFORM nvcc_flags PREPEND -Xcompiler=)
