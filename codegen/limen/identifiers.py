@@ -60,7 +60,7 @@ def _spelled(character: str) -> str:
 def identifier(name: str) -> str:
     """`name` in ASCII, with a trailing underscore where C++ or a macro has taken it."""
     text = "".join(map(_spelled, unicodedata.normalize("NFKD", name)))
-    text = re.sub("_+", "_", text[:MAX_NAME_LENGTH]).lstrip("_")
+    text = re.sub("_+", "_", text).lstrip("_")
     if not text[:1].isalpha():
         text = f"n{text}"
     return f"{text}_" if text in _RESERVED or _LOOKS_LIKE_A_MACRO.fullmatch(text) else text
@@ -75,7 +75,8 @@ class Scope:
         self._numbers: dict[str, int] = {}
 
     def claim(self, name: str) -> str:
-        text = identifier(name)
+        # Spelling out a name that is not ASCII can make it several times as long.
+        text = identifier(identifier(name)[:MAX_NAME_LENGTH])
         stem = text.rstrip("_")
         if text in self._reserved:
             text = f"{stem}_"

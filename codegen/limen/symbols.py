@@ -65,8 +65,10 @@ class Declaration:
         frame = sys._getframe(1)
         while frame.f_back and frame.f_globals is globals():
             frame = frame.f_back
-        # The order of arguments in C++, which depends neither on paths nor on the order of imports.
-        self.order = (str(frame.f_globals.get("__name__")), frame.f_lineno, self.name)
+        # The order of members in C++: limen's own, then the user's as they stand in the source. It
+        # depends neither on paths nor on the order of imports.
+        module = str(frame.f_globals.get("__name__"))
+        self.order = (not module.startswith("limen."), module, frame.f_lineno, next(_serials))
         self.location: Location = calling_line()
 
     def __str__(self) -> str:
@@ -86,6 +88,10 @@ class SpecSymbol(sympy.Symbol):
 
     def _hashable_content(self) -> tuple[str, int]:
         return self.name, self.serial
+
+    def _sympystr(self, _printer: object) -> str:
+        """SymPy's printer goes by the name of the class, and has a `Sum` of its own."""
+        return str(self.name)
 
 
 class Declared(SpecSymbol):

@@ -1,6 +1,7 @@
 // Where a link crosses a surface that is given by a signed-distance function.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 
@@ -49,10 +50,11 @@ double wall_distance(const Link& link, const Surface& surface) {
   }
   // Secant steps converge in a few calls; every fourth step halves, which bounds the worst case.
   constexpr double tolerance = 1e-13;
+  const double negligible = tolerance * std::min(at_wet, -at_dry);
   for (int step = 1; at_wet > 0 && at_dry < 0 && dry - wet > tolerance; ++step) {
     const double share = wet + (dry - wet) * (step % 4 == 0 ? 0.5 : at_wet / (at_wet - at_dry));
     const double value = at(share);
-    if (std::abs(value) < tolerance * (at_wet - at_dry)) return share;
+    if (std::abs(value) < negligible) return share;
     (value > 0 ? wet : dry) = share;
     (value > 0 ? at_wet : at_dry) = value;
   }

@@ -1,0 +1,70 @@
+"""Simplifying keeps every value, and saves the operations that it should."""
+
+import numpy as np
+import pytest
+from formulas import Arrays, assert_close, random_case
+from interpreter import interpret
+from spec_files import header
+
+from limen import Abs, Field, I, Parameter, conjugate, exp, let, sweep
+from limen.driver import derive
+
+a, b, c, d = (Field(name) for name in "abcd")
+r, w = Field("r", 2), Field("w", dtype=complex)
+p, q = Parameter("p"), Parameter("q")
+
+
+@pytest.mark.parametrize("seed", range(100, 220))
+def test_a_random_spec_agrees_with_numpy(seed):
+    case = random_case(seed)
+    program, world = derive(case.kernel), Arrays(case, (5, 4, 3))
+    assert program.kind == case.kind
+    for world.direction in program.checked.cases:
+        found = interpret(program, world)
+        for key, expected in case.formula(world, world.direction).items():
+            if isinstance(key, tuple) and np.iscomplexobj(world.fields[key[0]]):
+                re, im = (found[key[0], key[1], 2 * key[2] + part] for part in (0, 1))
+                assert_close(re + 1j * im, expected, "f64")
+            else:
+                assert_close(found[key], expected, "f64")
+
+
+@pytest.mark.parametrize(
+    ("values", "operations"),
+    [
+        pytest.param([a * b + c, 0], {"fma": 1}, id="a product and a sum fuse"),
+        pytest.param([a * b + c, a * b - c], {"fma": 2}, id="a shared product fuses twice"),
+        pytest.param([a * c + b * c, 0], {"add": 1, "multiply": 1}, id="common factor"),
+        pytest.param([a / 3 - b / 3 + c, 0], {"add": 1, "fma": 1}, id="common coefficient"),
+        pytest.param([a - b + c, b - a + d], {"add": 3}, id="negated sub-sum"),
+        pytest.param([a * b * c, -a * b * d], {"multiply": 3}, id="sub-product"),
+        pytest.param([a / c, 0], {"divide": 1}, id="a single divisor divides"),
+        pytest.param([a / c, b / c], {"divide": 1, "multiply": 2}, id="one reciprocal"),
+        pytest.param([a * exp(p) / (3 * q) + p + q, 0], {"fma": 1}, id="parameters are hoisted"),
+        pytest.param([a**8, 0], {"multiply": 3}, id="powers by squaring"),
+        pytest.param([w * conjugate(w), Abs(w) ** 2], {"multiply": 1, "fma": 1}, id="norm"),
+        pytest.param([let("e", a + b) - a, 0], {"add": 2}, id="a let is opaque"),
+    ],
+)
+def test_operations_are_as_few_as_by_hand(values, operations):
+    (body,) = derive(sweep(lambda: {r: values}, name="K")).bodies
+    assert body.operations() == operations
+
+
+def test_a_phase_costs_a_cell_one_complex_product():
+    (body,) = derive(sweep(lambda: {w: exp(I * p) * w}, name="K")).bodies
+    assert body.operations() == {"multiply": 2, "fma": 2}
+
+
+def test_pythons_one_third_is_a_third():
+    assert "Real(1.0 / 3) * a_c" in header(sweep(lambda: {b: 1 / 3 * a}, name="K"))
+
+
+def test_a_chain_of_lets_may_be_longer_than_pythons_stack():
+    def chain():
+        value = a
+        for _ in range(3000):
+            value = let("step", value * b + 1)
+        return {c: value}
+
+    assert "3000 (3000 fma)" in header(sweep(chain))

@@ -1,0 +1,138 @@
+// Where and how populations are kept: in 16 bits, in a solver's array, in place, past 2^31 values.
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include <limen/device/memory.hpp>
+#include <limen/grid/inspect.hpp>
+
+#include "Lid.hpp"
+#include "PlainStep.hpp"
+#include "PlainWall.hpp"
+#include "Step.hpp"
+#include "TrtD3Q19.hpp"
+#include "Wall.hpp"
+#include "flow.hpp"
+
+namespace limen::test {
+namespace {
+
+LIMEN_BACKEND_SUITE(LbmStorage);
+
+/// Couette flow at a lid speed of 0.05, near its steady state.
+template <class Backend>
+Channel<Half, Backend> couette_in_16_bits(Streaming streaming) {
+  Channel<Half, Backend> channel(8, streaming);
+  const Flag lid = channel.flags.add("lid");
+  channel.flags.set(lid, Side::north);
+  Step<Half, Backend> step({.f = channel.f, .omega = 0.8, .force = {0, 0}});
+  Wall<Half, Backend> floor({.f = channel.f});
+  Lid<Half, Backend> top({.f = channel.f, .velocity = {0.05, 0}});
+  floor.bind(channel.block, channel.flags, walls_of_fluid);
+  top.bind(channel.block, channel.flags, {.boundary = lid, .domain = fluid});
+  take_steps(301, Order::whole, channel.block, channel.f, step, floor, top);
+  return channel;
+}
+
+TYPED_TEST(LbmStorage, SixteenBitsGiveCouetteFlowWithTheSameBitsInEveryPattern) {
+  const auto reference = couette_in_16_bits<Cpu>(Streaming::pull);
+  for (const Streaming streaming : patterns) {
+    const auto channel = couette_in_16_bits<TypeParam>(streaming);
+    // A half has 11 bits, and the flow stalls within a few roundings of its steady state.
+    for (int y = 0; y < 8; ++y) EXPECT_NEAR(channel.momentum(y), 0.05 * (y + 0.5) / 8, 0.05 / 256);
+    EXPECT_EQ(checksum(channel.block, channel.f), checksum(reference.block, reference.f));
+  }
+}
+
+TYPED_TEST(LbmStorage, PlainPopulationsInASolversOwnArraysFlowLikeOurs) {
+  const Channel<double, TypeParam> ours(6);
+  Step<double, TypeParam> step({.f = ours.f, .omega = 1.3, .force = {1e-4, 0}});
+  Wall<double, TypeParam> walls({.f = ours.f});
+  fill(ours.block, ours.f, ripple);
+  walls.bind(ours.block, ours.flags, walls_of_fluid);
+  take_steps(21, Order::whole, ours.block, ours.f, step, walls);
+  const auto expected = download(ours.block, ours.f);
+
+  const auto weight = [](int q) { return q == 0 ? 4.0 / 9 : q < 5 ? 1.0 / 9 : 1.0 / 36; };
+  // 6 by 8 cells with the ghost layer, in rows of 7: waLBerla's fzyx, then its zyxf.
+  for (const Strides stride : {Strides{1, 7, 0, 56}, Strides{9, 63, 0, 1}}) {
+    constexpr std::size_t length = 7UL * 8 * 9;
+    Buffer<double, TypeParam> first(length);
+    Buffer<double, TypeParam> second(length);
+    const std::int64_t origin = stride.to({1, 1, 0});
+    Block<TypeParam> block({4, 6}, {.periodic = {true, false, false}});
+    const auto f =
+        block.adopt("pdfs", FieldView<double>{first.data() + origin, block.size(), 1, 9, stride},
+                    {.next = second.data() + origin, .lattice = D2Q9});
+    fill(block, f, [&](Cell cell, int q) { return weight(q) + ripple(cell, q); });
+    PlainStep<double, TypeParam> plain_step({.f = f, .omega = 1.3, .force = {1e-4, 0}});
+    PlainWall<double, TypeParam> plain_walls({.f = f});
+    plain_walls.bind(block, walled(block), walls_of_fluid);
+    take_steps(21, Order::whole, block, f, plain_step, plain_walls);
+
+    std::vector<double> raw(length);
+    copy(raw.data(), second.data(), length);
+    const FieldView<double> theirs{raw.data() + origin, block.size(), 1, 9, stride};
+    EXPECT_TRUE(holds(
+        expected, block.interior(), [&](Cell cell, int q) { return theirs(cell, q) - weight(q); },
+        1e-15));
+  }
+}
+
+/// A cube's bytes per cell, ghost cells counted as cells. Untouched memory costs the test nothing.
+template <class Number>
+double bytes_per_cell(int size, Streaming streaming) {
+  Block<Cpu> block({size, size, size});
+  const auto f = block.add<Number>("f", {.lattice = D3Q19, .streaming = streaming});
+  const FieldView<Number> now = block.view(f);
+  block.end_step();
+  const int arrays = block.view(f).origin == now.origin ? 1 : 2;
+  const auto values = static_cast<double>(now.stride.component * now.components);
+  return arrays * values * sizeof(Number) / std::pow(size + 2, 3);
+}
+
+TEST(LbmMemory, InPlaceStreamingKeepsOneArray) {
+  // Rows of 64 need no padding in either precision.
+  for (const Streaming streaming : {Streaming::aa, Streaming::esoteric_pull}) {
+    EXPECT_EQ(bytes_per_cell<float>(62, streaming), 19 * 4);
+    EXPECT_EQ(bytes_per_cell<Half>(62, streaming), 19 * 2);
+  }
+  EXPECT_EQ(bytes_per_cell<float>(62, Streaming::pull), 2 * 19 * 4);
+}
+
+#if LIMEN_HAS_GPU
+using LbmLargeField = GpuTest;
+
+TEST_F(LbmLargeField, TheLastOfOverTwoBillionValuesStreamsAndReadsBack) {
+  constexpr int size = 484;
+  constexpr std::size_t needed = std::size_t{20} << 30;
+  if (gpu_free_bytes() < needed) GTEST_SKIP() << "needs 20 GiB of GPU memory";
+  Block<Gpu> block({size, size, size});
+  const auto f = block.add<float>("f", {.lattice = D3Q19});
+  const auto value = [&](Cell cell, int q) {
+    const FieldView<float> view = block.view(f);
+    return view.origin + view.stride.to(cell, q);
+  };
+  constexpr int q = 18;
+  const Cell last{size - 1, size - 1, size - 1};
+  ASSERT_GT(value(last, q) - value({}, 0), std::int64_t{1} << 31);
+
+  const float marker = 1e-3F;
+  copy(value(last - D3Q19.offset(q), q), &marker, 1);
+  library::TrtD3Q19<float, Gpu>({.f = f, .omega = 1.2}).run(block);
+  block.end_step();
+
+  // The collision spreads the marker over the last cell's populations, and keeps its mass.
+  double mass = 0;
+  float found = 0;
+  for (int k = 0; k <= q; ++k) {
+    copy(&found, value(last, k), 1);
+    mass += static_cast<double>(found);
+  }
+  EXPECT_NEAR(mass, 1e-3, 1e-9);
+  EXPECT_NE(found, 0);
+}
+#endif
+
+}  // namespace
+}  // namespace limen::test
