@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limen/device/atomic.hpp>
+#include <limen/device/cache.hpp>
 #include <limen/device/error.hpp>
 #include <limen/device/loops.hpp>
 #include <vector>
@@ -90,6 +91,7 @@ struct Tally {
   std::uint64_t wide_words;
   std::int32_t least;
   std::uint64_t most;
+  std::uint32_t bits;
 };
 
 template <class Backend>
@@ -103,6 +105,7 @@ Tally tally_atomically(int64_t count) {
     atomic_add(&tally->wide_words, std::uint64_t{1} << 32);
     atomic_min(&tally->least, static_cast<std::int32_t>(-i));
     atomic_max(&tally->most, static_cast<std::uint64_t>(i) << 32);
+    atomic_or(&tally->bits, 2U << (i % 31));
   });
   return download(buffer)[0];
 }
@@ -115,6 +118,32 @@ TYPED_TEST(ParallelFor, LosesNoAtomicUpdate) {
   EXPECT_EQ(tally.wide_words, std::uint64_t{100000} << 32);
   EXPECT_EQ(tally.least, -99999);
   EXPECT_EQ(tally.most, std::uint64_t{99999} << 32);
+  EXPECT_EQ(tally.bits, ~1U);
+}
+
+template <class T>
+struct StreamOut {
+  T* values;
+
+  LIMEN_INLINE void operator()(int64_t i) const {
+    store_streaming(values + 2 * i, static_cast<T>(static_cast<float>(i) + 0.5F));
+  }
+};
+
+template <class T, class Backend>
+void expect_streamed_stores() {
+  Buffer<T, Backend> buffer(600);
+  parallel_for(StreamView<Backend>{}, 300, StreamOut<T>{buffer.data()});
+  const auto values = download(buffer);
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    ASSERT_EQ(static_cast<float>(values[k]), k % 2 == 0 ? static_cast<float>(k + 1) / 2 : 0) << k;
+  }
+}
+
+TYPED_TEST(ParallelFor, StreamsStoresOfEachWidthAndLeavesTheirNeighbours) {
+  expect_streamed_stores<Half, TypeParam>();
+  expect_streamed_stores<float, TypeParam>();
+  expect_streamed_stores<double, TypeParam>();
 }
 
 struct One {

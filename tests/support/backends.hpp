@@ -7,9 +7,16 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include <limen/device/backend.hpp>
 #include <limen/device/device.hpp>
+
+#if defined(__HIP__) && __clang_major__ == 15
+// Clang 15 crashes if it first asks this inside GoogleTest's std::map, but it remembers the answer.
+static_assert(
+    !std::is_move_assignable_v<std::pair<const std::string, ::testing::internal::CodeLocation>>);
+#endif
 
 namespace limen::test {
 
