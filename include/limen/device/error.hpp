@@ -15,6 +15,7 @@ struct DeviceStatus {
   int code = 0;  ///< The value of the vendor's error enum.
 
   [[nodiscard]] bool ok() const { return code == 0; }
+  [[nodiscard]] bool out_of_memory() const { return code == 2; }  // under CUDA and HIP
   [[nodiscard]] const char* name() const;  ///< Such as "cudaErrorMemoryAllocation".
   [[nodiscard]] const char* text() const;  ///< Such as "out of memory".
 };

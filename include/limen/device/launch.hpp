@@ -62,6 +62,22 @@ void allow_shared_bytes(void (*kernel)(Parameters...), std::size_t bytes) {
   detail::allow_shared_bytes(reinterpret_cast<const void*>(kernel), bytes);
 }
 
+/// The launch's `shared_bytes`, on a 16-byte boundary.
+template <class T>
+__device__ __forceinline__ T* shared_memory() {
+  extern __shared__ __attribute__((aligned(16))) unsigned char limen_shared_bytes[];
+  return reinterpret_cast<T*>(limen_shared_bytes);
+}
+
+/// Whether `vote` holds in any of the lanes that happen to be here together, this one included.
+__device__ __forceinline__ bool any_active_lane(bool vote) {
+#ifdef __HIP__
+  return __any(vote) != 0;
+#else
+  return __any_sync(__activemask(), vote) != 0;
+#endif
+}
+
 // Every lane of the warp must reach the same shuffle or ballot.
 #ifdef __HIP__
 __device__ __forceinline__ int lane_count() { return warpSize; }

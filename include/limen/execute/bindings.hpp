@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include <limen/execute/batch.hpp>
 #include <limen/execute/executor.hpp>
 
 namespace limen::detail {
@@ -29,6 +30,7 @@ struct Binding {
   PayloadArrays payloads{};
   Buffer<std::int32_t, Backend> bodies{};
   std::uint32_t body_count = 1;
+  std::uint64_t list_revision = new_revision();
 };
 
 template <class Backend>

@@ -1,0 +1,28 @@
+// SchemeExecutor's members, in terms of the loops that cpu.hpp and gpu.hpp declare.
+#pragma once
+
+#include <limen/advance/pass.hpp>
+
+namespace limen {
+
+template <class Spec, class Number, class Backend>
+detail::Tiles SchemeExecutor<Spec, Number, Backend>::tiles([[maybe_unused]] const Geometry& geometry,
+                                                           [[maybe_unused]] bool several_steps) {
+  if constexpr (detail::evolution<Spec, Number>.form == detail::Evolution::Form::none) {
+    return {};
+  } else {
+    return detail::PassLoops<Backend>::template tiles<Spec, Number>(geometry, several_steps);
+  }
+}
+
+template <class Spec, class Number, class Backend>
+void SchemeExecutor<Spec, Number, Backend>::run([[maybe_unused]] detail::Pass<Spec, Number> pass,
+                                                [[maybe_unused]] const double* const* parameters,
+                                                [[maybe_unused]] StreamView<Backend> stream) {
+  if constexpr (detail::evolution<Spec, Number>.form != detail::Evolution::Form::none) {
+    pass.set_constants(parameters);
+    detail::PassLoops<Backend>::template run<Spec, Number>(pass, stream);
+  }
+}
+
+}  // namespace limen

@@ -1,0 +1,59 @@
+// Launches a scheme's passes on the GPU. For generated .cu files.
+#pragma once
+
+#include <limen/advance/executor_members.hpp>
+#include <limen/advance/gpu_stencil_tile.hpp>
+#include <limen/advance/gpu_streaming_tile.hpp>
+
+namespace limen::detail {
+
+template <>
+struct PassLoops<Gpu> {
+  template <class Spec, class Number>
+  static Tiles tiles(const Geometry& geometry, bool several_steps) {
+    if constexpr (!streams<Spec, Number>) {
+      constexpr int most = stencil_steps<Spec, Number>;
+      if (!several_steps) return fit(stencil_tile_kernel<Spec, Number, 1>, StencilTile<Spec, Number, 1>::kernel(), geometry);
+      return fit(stencil_tile_kernel<Spec, Number, most>, StencilTile<Spec, Number, most>::kernel(), geometry);
+    } else {
+      if constexpr (evolution<Spec, Number>.alone) {
+        if (several_steps) return fit(streaming_tile_kernel<Spec, Number>, StreamingTile<Spec, Number>::kernel(), geometry);
+      }
+      return {.steps = 1};
+    }
+  }
+
+  template <class Spec, class Number>
+  static void run(const Pass<Spec, Number>& pass, StreamView<Gpu> stream) {
+    const Tiles& tiles = pass.tiles;
+    LaunchShape shape{.blocks = {Box{{}, tiles.count}.count()}, .shared_bytes = tiles.shared_bytes};
+    if constexpr (!streams<Spec, Number>) {
+      shape.threads = {StencilTile<Spec, Number, 1>::lanes, tiles.rows};
+      launch(tiles.steps == 1 ? stencil_tile_kernel<Spec, Number, 1> : stencil_tile_kernel<Spec, Number, stencil_steps<Spec, Number>>, shape, stream, pass);
+    } else if (tiles.steps == 1) {
+      const auto launch_slab = [&](const Slab& slab) {
+        launch(fused_kernel<Spec, Number>, {.blocks = {slab.units}, .threads = {fused_threads}}, stream, StreamingPass<Spec, Number>(pass), slab);
+      };
+      cut_into_slabs({{}, pass.size}, {.items_per_unit = fused_threads}, Callback<const Slab&>(launch_slab));
+    } else if constexpr (evolution<Spec, Number>.alone) {
+      shape.threads = {StreamingTile<Spec, Number>::width * tiles.rows};
+      launch(streaming_tile_kernel<Spec, Number>, shape, stream, StreamingPass<Spec, Number>(pass));
+    }
+  }
+
+ private:
+  template <class Spec, class Number>
+  static constexpr bool streams = evolution<Spec, Number>.form == Evolution::Form::streaming;
+
+  template <class Spec, class Number>
+  static constexpr int stencil_steps = stencil_budget / (StencilTile<Spec, Number, 1>::reach * evolution<Spec, Number>.components);
+
+  template <class Argument>
+  static Tiles fit(void (*function)(Argument), const TileKernel& kernel, const Geometry& geometry) {
+    const Tiles tiles = choose_tiles(kernel, geometry);
+    limen::allow_shared_bytes(function, most_shared_bytes());
+    return tiles;
+  }
+};
+
+}  // namespace limen::detail

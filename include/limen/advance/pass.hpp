@@ -1,0 +1,84 @@
+// One fused pass over a block, and the part of a scheme that its generated .cpp and .cu compile.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <tuple>
+#include <utility>
+
+#include <limen/advance/cell_maps.hpp>
+#include <limen/advance/fusion.hpp>
+#include <limen/execute/memory_site.hpp>
+
+namespace limen {
+
+namespace detail {
+
+/// How a pass is cut up.
+struct Tiles {
+  int steps = 0;  ///< 0 if the device has no room for a tile.
+  int rows = 1;   ///< Of threads in a GPU tile, or of cells in a CPU tile.
+  int chunk = 1;  ///< The planes that one tile marches through.
+  Cell count{1, 1, 1};
+  std::size_t shared_bytes = 0;
+};
+
+/// What a pass is, whatever its kernels.
+struct PassShape {
+  Tiles tiles;
+  Cell size;
+  Cell period;  ///< Along the axes that the pass itself wraps.
+  bool in_place = false;
+  LinkMap map;
+  HeldCells held;
+};
+
+/// Kernel 0 is the sweep.
+template <class Spec, std::size_t I>
+using KernelOf = std::tuple_element_t<I, typename Spec::Kernels>;
+template <class Spec>
+inline constexpr std::size_t kernel_count = std::tuple_size_v<typename Spec::Kernels>;
+
+template <class Spec, class Number>
+inline constexpr Evolution evolution = evolution_of(facts_of<KernelOf<Spec, 0>, Number>);
+template <class Spec, class Number, std::size_t I>
+inline constexpr LinkUse link_use = link_use_of(facts_of<KernelOf<Spec, I>, Number>, evolution<Spec, Number>.lattice);
+
+template <class Spec, class Number, std::size_t I>
+struct Member {
+  Job<KernelOf<Spec, I>> job{};
+  PayloadArrays payloads;
+  ConstantsOf<KernelOf<Spec, I>, Number> constants{};
+};
+
+template <class Spec, class Number, class Indices = std::make_index_sequence<kernel_count<Spec>>>
+struct Pass;
+
+template <class Spec, class Number, std::size_t... I>
+struct Pass<Spec, Number, std::index_sequence<I...>> : PassShape, Member<Spec, Number, I>... {
+  Rows rows = Rows::strided;
+
+  template <std::size_t K>
+  [[nodiscard]] LIMEN_INLINE const Member<Spec, Number, K>& member() const { return *this; }
+  template <std::size_t K>
+  [[nodiscard]] LIMEN_INLINE Member<Spec, Number, K>& member() { return *this; }
+
+  void set_constants(const double* const* parameters) {
+    ((member<I>().constants = constants_from<KernelOf<Spec, I>, Number>(parameters[I])), ...);
+  }
+};
+
+/// Specialised by cpu.hpp and gpu.hpp.
+template <class Backend>
+struct PassLoops;
+
+}  // namespace detail
+
+template <class Spec, class Number, class Backend>
+struct SchemeExecutor {
+  /// For one step a pass, or for as many as suit the scheme.
+  static detail::Tiles tiles(const Geometry& geometry, bool several_steps);
+  static void run(detail::Pass<Spec, Number> pass, const double* const* parameters, StreamView<Backend> stream);
+};
+
+}  // namespace limen

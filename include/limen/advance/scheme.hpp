@@ -1,0 +1,102 @@
+// The class behind every generated scheme.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <tuple>
+#include <utility>
+
+#include <limen/advance/driver.hpp>
+#include <limen/execute/boundary.hpp>
+#include <limen/execute/sweep.hpp>
+
+namespace limen {
+
+namespace detail {
+
+template <class Spec, class Number, class Backend, class... Objects>
+class StepperOf final : public Stepper<Backend> {
+ public:
+  explicit StepperOf(const Objects&... objects) : objects_(objects...) {}
+
+  [[nodiscard]] const char* name() const override { return Spec::name; }
+
+  [[nodiscard]] Participants participants(const BlockState& block) const override {
+    Participants all;
+    for_each([&]<std::size_t I>(const auto& object) {
+      Job<KernelOf<Spec, I>> job;
+      object.locate(block, block.odd, job);
+      const auto given = object.given();
+      Participant& one = all.emplace_back();
+      one.facts = &facts_of<KernelOf<Spec, I>, Number>;
+      for (const std::string* field : given.fields) one.fields.push_back(*field);
+      one.parameters.assign(given.parameters.begin(), given.parameters.end());
+      if constexpr (I > 0) {
+        one.revision = object.planner().revision();
+        one.list_revision = object.planner().of(block).list_revision;
+        one.entries = object.planner().of(block).list.entries();
+        one.overhang = object.planner().overhang(block);
+      }
+    });
+    return all;
+  }
+
+  [[nodiscard]] Tiles tiles(const Geometry& geometry, bool several_steps) const override {
+    return SchemeExecutor<Spec, Number, Backend>::tiles(geometry, several_steps);
+  }
+
+  void run_kernel(std::size_t index, const Block<Backend>& block, StreamView<Backend> stream) const override {
+    for_each([&]<std::size_t I>(const auto& object) {
+      if (index == I) object.run(block, stream);
+    });
+  }
+
+  void run_pass(const BlockState& block, bool odd, const PassShape& shape, StreamView<Backend> stream) const override {
+    Pass<Spec, Number> pass;
+    static_cast<PassShape&>(pass) = shape;
+    const auto values = std::apply([](const auto&... each) { return std::tuple(each.given().parameters...); }, objects_);
+    std::array<const double*, sizeof...(Objects)> parameters{};
+    for_each([&]<std::size_t I>(const auto& object) {
+      parameters[I] = std::get<I>(values).begin();
+      const Rows rows = object.locate(block, odd, pass.template member<I>().job);
+      if constexpr (I == 0) {
+        pass.rows = rows;
+      } else {
+        pass.template member<I>().payloads = object.planner().of(block).payloads;
+      }
+    });
+    SchemeExecutor<Spec, Number, Backend>::run(pass, parameters.data(), stream);
+  }
+
+ private:
+  template <std::size_t I = 0, class Visit>
+  void for_each(const Visit& visit) const {
+    visit.template operator()<I>(std::get<I>(objects_));
+    if constexpr (I + 1 < sizeof...(Objects)) for_each<I + 1>(visit);
+  }
+
+  std::tuple<Objects...> objects_;
+};
+
+}  // namespace detail
+
+template <class Spec, class Number, class Backend, class Kernels = typename Spec::Kernels>
+class Scheme;
+
+/// A sweep and its boundaries, which together take whole time steps.
+template <class Spec, class Number, class Backend, class SweepKernel, class... BoundaryKernels>
+class Scheme<Spec, Number, Backend, std::tuple<SweepKernel, BoundaryKernels...>> : public detail::Driver<Backend> {
+  static_assert(Spec::template built_for<Number>,
+                "the scheme was not generated for this number type: see its spec's `precisions`");
+
+ public:
+  /// Shares the objects, so their later lists, payloads and arguments count.
+  explicit Scheme(const Sweep<SweepKernel, Number, Backend>& sweep,
+                  const Boundary<BoundaryKernels, Number, Backend>&... boundaries)
+      : detail::Driver<Backend>(
+            std::make_shared<detail::StepperOf<Spec, Number, Backend, Sweep<SweepKernel, Number, Backend>,
+                                               Boundary<BoundaryKernels, Number, Backend>...>>(sweep, boundaries...)) {}
+};
+
+}  // namespace limen

@@ -1,0 +1,31 @@
+// Which schedules a scheme's kernels allow on the fields that they were given.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <limen/advance/driver.hpp>
+
+namespace limen::detail {
+
+struct Analysis {
+  Analysis(const Participants& kernels, const BlockState& block);
+
+  Evolution evolution;
+  std::string field;  ///< The one that evolves.
+  bool in_place = false;
+
+  /// The fields whose ghost layers are read: those that change from step to step, and the others.
+  std::vector<std::string> changing;
+  std::vector<std::string> constant;
+
+  /// The kernels from 1 up to this one run as lists before a fused step, for `why_lists`.
+  std::size_t first_fused = 1;
+  std::string why_lists;
+  /// Empty where the schedule is allowed.
+  std::string why_not_fused;
+  std::string why_not_tiled;
+};
+
+}  // namespace limen::detail

@@ -1,0 +1,47 @@
+// Fits tiles to a block and a GPU.
+#include <limen/advance/gpu_tiles.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include <limen/device/device.hpp>
+
+namespace limen::detail {
+
+namespace {
+
+int pieces(int length, int piece) { return (length + piece - 1) / piece; }
+
+}  // namespace
+
+std::size_t most_shared_bytes() { return gpu_properties().most_shared_bytes_per_block; }
+
+Tiles choose_tiles(const TileKernel& kernel, const Geometry& geometry) {
+  constexpr int most_chunks = 4096;
+  const GpuProperties gpu = gpu_properties();
+  const bool flat = geometry.dimensions == 2;
+  const Cell size = flat ? marching<2>(geometry.size) : geometry.size;
+  const std::int64_t at_once = std::int64_t{gpu.multiprocessors} * kernel.resident;
+
+  Tiles best;
+  double least_time = std::numeric_limits<double>::infinity();
+  for (int rows = kernel.most_rows; rows > 0; --rows) {
+    const int core_y = flat ? 1 : rows * kernel.cells_per_row - 2 * kernel.halo;
+    const std::size_t bytes = static_cast<std::size_t>(rows) * kernel.row_bytes + kernel.extra_bytes;
+    if (core_y < 1 || bytes > gpu.most_shared_bytes_per_block) continue;
+    for (int chunks = 1; chunks <= std::min(size.z, most_chunks); ++chunks) {
+      const int chunk = pieces(size.z, chunks);
+      const Cell count{pieces(size.x, kernel.core_x), pieces(size.y, core_y), pieces(size.z, chunk)};
+      // Tiles at walls are slower, so the last wave ends raggedly. A plane has a fixed cost too.
+      const std::int64_t waves = (Box{{}, count}.count() + at_once - 1) / at_once;
+      const double time = (static_cast<double>(waves) + 0.3) * (chunk + 2 * kernel.halo + 1) * (rows + 0.3 * kernel.most_rows);
+      if (time >= least_time) continue;
+      least_time = time;
+      best = {kernel.steps, rows, chunk, count, bytes};
+    }
+  }
+  return best;
+}
+
+}  // namespace limen::detail

@@ -1,0 +1,30 @@
+// Builds the maps of a scheme's boundaries, and copies between a field's two arrays.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include <limen/advance/driver.hpp>
+
+namespace limen::detail {
+
+template <class Backend>
+struct Maps {
+  Buffer<std::uint32_t, Backend> words;
+  Buffer<LinkMap::Row, Backend> records;
+  LinkMap map;
+  HeldCells held;
+  std::string obstacle;  ///< What in this geometry rules out fusing, if anything.
+
+  /// Of the boundaries from `first` on. With `ghosts`, a ghost cell that is pulled from with no
+  /// boundary in between counts as a link too.
+  static Maps of_links(const Geometry& geometry, const Participants& kernels, std::size_t first, bool ghosts);
+  static Maps of_held_cells(const Geometry& geometry, const Participants& kernels);
+};
+
+/// Copies a box of a field from its array at a parity to the other one.
+template <class Backend>
+void copy_to_next(const Geometry& geometry, const StoredField& field, bool odd, Box box, StreamView<Backend> stream);
+
+}  // namespace limen::detail

@@ -1,0 +1,200 @@
+// The loops behind maps.hpp.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <limen/device/atomic.hpp>
+#include <limen/device/device.hpp>
+#include <limen/grid/staging.hpp>
+
+#include "../grid/cell_loop.hpp"
+#include "../grid/values.hpp"
+#include "maps.hpp"
+
+namespace limen::detail {
+
+/// What building a map finds out. A conflict is the lowest index of a cell that has one.
+struct MapFindings {
+  std::uint64_t rows = 0;
+  std::uint64_t next_row = 0;
+  std::uint64_t conflict = UINT64_MAX;
+  std::uint32_t held = 0;
+};
+
+struct LinkMapBuilder {
+  static constexpr std::uint32_t owners = ~(LinkMap::links | LinkMap::solid);
+
+  LinkMap map;
+  Box interior;
+  Cell period;
+  Stencil lattice;
+  bool ghosts;
+  bool complete;  ///< No boundary runs as a list.
+  MapFindings* findings;
+
+  [[nodiscard]] LIMEN_INLINE std::uint32_t& word(Cell cell) const { return map.words[interior.index_of(cell)]; }
+  LIMEN_INLINE void conflict(Cell cell) const {
+    atomic_min(&findings->conflict, static_cast<std::uint64_t>(interior.index_of(cell)));
+  }
+
+  /// `owner` is a boundary's bit, or `indirect`.
+  LIMEN_INLINE void mark(Cell cell, int direction, std::uint32_t owner) const {
+    atomic_or(&word(cell), 1U << direction | owner);
+    const Cell outside = wrapped(cell + lattice.offset(direction), period);
+    if (interior.contains(outside)) atomic_or(&word(outside), LinkMap::solid);
+  }
+
+  /// The directions in which a cell has a ghost cell or a solid cell, but no link.
+  [[nodiscard]] LIMEN_INLINE std::uint32_t unlinked(Cell cell, bool solids) const {
+    std::uint32_t found = 0;
+    for (int d = 1; d < lattice.size; ++d) {
+      const Cell other = wrapped(cell + lattice.offset(d), period);
+      const bool inside = interior.contains(other);
+      if (solids ? inside && (word(other) & LinkMap::solid) != 0 : !inside) found |= 1U << d;
+    }
+    return found & ~word(cell);
+  }
+
+  /// The links of the cell's record; 0 if it needs none.
+  [[nodiscard]] LIMEN_INLINE std::uint32_t recorded_links(Cell cell) const {
+    const std::uint32_t marks = word(cell);
+    if (marks == LinkMap::solid) return 0;
+    const bool at_face = !interior.grown({-1, -1, lattice.dimensions == 3 ? -1 : 0}).contains(cell);
+    const std::uint32_t open = ghosts && at_face ? unlinked(cell, false) : 0;
+    const bool simple = open == 0 && !LinkMap::has_record(marks) && set_bits(marks & owners) <= 1;
+    return simple ? 0 : (marks & LinkMap::links) | open;
+  }
+
+  LIMEN_INLINE void count(Cell cell) const {
+    const std::uint32_t marks = word(cell);
+    if (marks > LinkMap::solid && ((marks & LinkMap::solid) != 0 || (complete && unlinked(cell, true) != 0))) conflict(cell);
+    const std::uint32_t links = recorded_links(cell);
+    if (links != 0) atomic_add(&findings->rows, static_cast<std::uint64_t>(set_bits(links)) + 1);
+  }
+
+  LIMEN_INLINE void open_record(Cell cell) const {
+    const std::uint32_t links = recorded_links(cell);
+    if (links == 0) return;
+    const std::uint64_t row = atomic_add(&findings->next_row, static_cast<std::uint64_t>(set_bits(links)) + 1);
+    map.records[row].head = {links, 0};
+    word(cell) = LinkMap::indirect | static_cast<std::uint32_t>(row);
+  }
+
+  /// `neighbours` is 0 for a boundary that does not ask, and `assumed` is as in LinkUse.
+  LIMEN_INLINE void record(Cell cell, int direction, LinkMap::Item item, std::uint32_t neighbours, std::uint32_t assumed) const {
+    if (!LinkMap::has_record(word(cell))) return;
+    LinkMap::Row* const rows = map.record(word(cell));
+    const std::uint32_t links = rows->head.links;
+    rows[1 + set_bits(links & ((1U << direction) - 1))].item = item;
+    // Beyond a link there is no value to read but the one that lists would have left there.
+    bool bad = (assumed & links) != 0;
+    for (int d = 1; d < lattice.size; ++d) bad |= has_bit(links, d) && has_bit(neighbours, neighbour_bit(lattice.offset(d)));
+    const std::uint32_t before = neighbours == 0 ? 0 : atomic_or(&rows->head.neighbours, neighbours);
+    if (bad || (before != 0 && before != neighbours)) conflict(cell);
+  }
+};
+
+template <class Backend>
+Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, const Participants& kernels, std::size_t first, bool ghosts) {
+  Maps maps;
+  const Box interior = geometry.interior();
+  const bool all_periodic = geometry.own_period() == Cell{geometry.size.x, geometry.size.y, geometry.dimensions == 3 ? geometry.size.z : 0};
+  if (first == kernels.size() && (!ghosts || all_periodic)) return maps;
+
+  const StreamView<Backend> stream;
+  const Stencil lattice = evolution_of(*kernels[0].facts).lattice;
+  maps.words = Buffer<std::uint32_t, Backend>(static_cast<std::size_t>(interior.count()));
+  auto findings = to_backend<Backend>(std::vector<MapFindings>(1));
+  LinkMapBuilder builder{{maps.words.data()}, interior, geometry.own_period(), lattice, ghosts, first == 1, findings.data()};
+
+  int owners = 0;
+  for (std::size_t k = 1; k < kernels.size(); ++k) {
+    const LinkUse use = link_use_of(*kernels[k].facts, lattice);
+    const bool owns = use.slot >= 0 && use.reflects && owners < LinkMap::most_owners;
+    const std::uint32_t owner = owns ? 1U << (LinkMap::first_owner_bit + owners++) : LinkMap::indirect;
+    const Entries entries = kernels[k].entries;
+    parallel_for(stream, k < first ? 0 : entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t index) {
+      const auto entry = static_cast<std::uint32_t>(index);
+      builder.mark(entries.cell(entry), entries.direction(entry), owner);
+    });
+  }
+  for_cells(stream, interior, [=] LIMEN_HOST_DEVICE(Cell cell) { builder.count(cell); });
+
+  MapFindings found = to_host(findings).front();
+  if (found.rows >= LinkMap::indirect) {
+    maps.obstacle = "its boundaries have more than 2^31 links";
+    return maps;
+  }
+  maps.records = Buffer<LinkMap::Row, Backend>(found.rows);
+  maps.map = builder.map = {maps.words.data(), maps.records.data()};
+  for_cells(stream, interior, [=] LIMEN_HOST_DEVICE(Cell cell) { builder.open_record(cell); });
+  for (std::size_t k = first; k < kernels.size(); ++k) {
+    const auto assumed = link_use_of(*kernels[k].facts, lattice).assumed;
+    const Entries entries = kernels[k].entries;
+    parallel_for(stream, entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t index) {
+      const auto entry = static_cast<std::uint32_t>(index);
+      const int direction = entries.direction(entry);
+      builder.record(entries.cell(entry), direction, {static_cast<std::uint32_t>(k), entry},
+                     entries.masks == nullptr ? 0 : entries.masks[entry], assumed[direction]);
+    });
+  }
+
+  found = to_host(findings).front();
+  if (found.conflict != UINT64_MAX) {
+    maps.obstacle = "cell " + to_string(geometry.global(interior.cell_at(static_cast<std::int64_t>(found.conflict)))) +
+                    " depends on what a boundary cell holds, beyond what its own links return";
+  }
+  return maps;
+}
+
+template <class Backend>
+Maps<Backend> Maps<Backend>::of_held_cells(const Geometry& geometry, const Participants& kernels) {
+  const StreamView<Backend> stream;
+  const Box interior = geometry.interior();
+  const Cell period = geometry.own_period();
+  const std::int64_t row_words = (geometry.size.x + HeldCells::word_bits - 1) / HeldCells::word_bits;
+  Maps maps;
+  maps.words = Buffer<std::uint32_t, Backend>(static_cast<std::size_t>(row_words * geometry.size.y * geometry.size.z));
+  const HeldCells held{maps.words.data(), row_words, row_words * geometry.size.y};
+  auto findings = to_backend<Backend>(std::vector<MapFindings>(1));
+  MapFindings* const found = findings.data();
+
+  for (const bool images : {false, true}) {
+    for (std::size_t k = 1; k < kernels.size(); ++k) {
+      const Entries entries = kernels[k].entries;
+      parallel_for(stream, entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t entry) {
+        const Cell cell = entries.cell(static_cast<std::uint32_t>(entry));
+        const Cell image = wrapped(cell, period);
+        if (!interior.contains(image)) return;
+        const std::uint32_t bit = 1U << HeldCells::bit(image.x);
+        if (!images && image == cell && atomic_or(&held.word(cell), bit) == 0) atomic_or(&found->held, 1);
+        if (images && (held.word(image) & bit) == 0) atomic_min(&found->conflict, static_cast<std::uint64_t>(interior.index_of(image)));
+      });
+    }
+  }
+
+  const MapFindings result = to_host(findings).front();
+  if (result.held == 0) maps.words = {};
+  if (result.held != 0) maps.held = held;
+  if (result.conflict != UINT64_MAX) {
+    maps.obstacle = "a boundary holds the periodic image of cell " +
+                    to_string(geometry.global(interior.cell_at(static_cast<std::int64_t>(result.conflict)))) + ", but not the cell";
+  }
+  return maps;
+}
+
+template <class Backend>
+void copy_to_next(const Geometry& geometry, const StoredField& field, bool odd, Box box, StreamView<Backend> stream) {
+  const Values from(geometry, field, odd);
+  const Values to(geometry, field, !odd);
+  for_cells(stream, box, [=] LIMEN_HOST_DEVICE(Cell cell) {
+    for (int k = 0; k < from.components(); ++k) to.set(cell, k, from.get(cell, k));
+  });
+}
+
+}  // namespace limen::detail
+
+#define LIMEN_INSTANTIATE_MAPS(Backend)         \
+  template struct limen::detail::Maps<Backend>; \
+  template void limen::detail::copy_to_next(const Geometry&, const StoredField&, bool, Box, StreamView<Backend>)
