@@ -46,6 +46,8 @@ from limen.schemes import Scheme, scheme
 from limen.stencil import D2Q5, D2Q9, D3Q7, D3Q15, D3Q19, D3Q27, Offset, Stencil
 from limen.symbols import Field, Parameter, Payload, Sum, let, x, y, z
 
+__version__ = "0.1.0"
+
 __all__ = [
     "D2Q5",
     "D2Q9",

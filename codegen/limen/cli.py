@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from limen import driver
+from limen import __version__, driver
 from limen.errors import SpecError
 from limen.folder import Change, author, changes
 from limen.render import TEMPLATES, class_name
@@ -40,6 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="limen", description="Generates C++ and GPU kernels from specs written in Python."
     )
+    parser.add_argument("--version", action="version", version=f"limen {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in (_generate, _check, _show, _list):
         name, job = command.__name__.lstrip("_"), command.__doc__

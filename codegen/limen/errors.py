@@ -1,5 +1,6 @@
 """Errors that point at the line of the spec that caused them."""
 
+import functools
 import sys
 import sysconfig
 import traceback
@@ -34,6 +35,7 @@ class SpecError(ValueError):
         return f"{self.location}: {self.message}" if self.location else self.message
 
 
+@functools.cache
 def is_users_file(file: str) -> bool:
     if file.startswith("<") or {"site-packages", "dist-packages"} & set(Path(file).parts):
         return False
@@ -57,9 +59,12 @@ def _describe(error: BaseException) -> str:
         return "an expression or a call is nested too deeply; name parts of it with let"
     text = " ".join((error.msg if isinstance(error, SyntaxError) else str(error)).split())
     if "truth value of Relational" in text:
-        return "a Python `if`, `min` or `max` cannot test a cell's value; use Piecewise, Min or Max"
-    if "Cannot convert expression to float" in text:
-        return "the math module cannot work on a cell's value; import the function from limen"
+        return (
+            "Python's `if`, `and`, `min` and `max` cannot test a cell's value; "
+            "use Piecewise, And, Min and Max"
+        )
+    if "Cannot convert expression to float" in text or "ufunc" in text:
+        return "math and NumPy cannot work on a cell's value; import the function from limen"
     return f"{type(error).__name__}: {text}"
 
 

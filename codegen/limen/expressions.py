@@ -1,27 +1,10 @@
 """Handles SymPy expressions: walks look inside `let` and never recurse."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-
-import sympy
+from collections.abc import Callable, Iterable
 
 from limen.errors import SpecError
 from limen.limits import MAX_NESTING, MAX_SUBEXPRESSIONS, MAX_WRITTEN_OUT
 from limen.symbols import Expression, Let
-
-
-@contextmanager
-def powers_as_written() -> Iterator[None]:
-    """Stops SymPy before 1.14 from turning (x - 31.5)**2 into 992.25*(0.0317...*x - 1)**2.
-
-    That rounds what was exact, and would make the output depend on the version.
-    """
-    rule = sympy.Add._eval_power
-    sympy.Add._eval_power = lambda base, power: rule(base, power) if base.is_number else None
-    try:
-        yield
-    finally:
-        sympy.Add._eval_power = rule
 
 
 def operands(expression: Expression) -> tuple[Expression, ...]:

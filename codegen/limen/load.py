@@ -9,10 +9,10 @@ from pathlib import Path
 from types import ModuleType
 
 from limen.errors import Location, SpecError, blaming, is_users_file
-from limen.expressions import powers_as_written
 from limen.identifiers import identifier
 from limen.kernel import Kernel
 from limen.schemes import Scheme
+from limen.sympy_rules import rules_for_specs
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def load(source: str) -> Iterator[Spec]:
     importlib.invalidate_caches()
     try:
         with redirect_stdout(sys.stderr):
-            with blaming(Location(source, 0)), powers_as_written():
+            with blaming(Location(source, 0)), rules_for_specs():
                 module = _import(name) if in_package else _execute(name, path)
             file = module.__file__ or source
             inputs = [Path(file).absolute(), *_users_modules(before).values()]
@@ -125,6 +125,9 @@ def _contents(module: ModuleType, file: str) -> tuple[list[Kernel], list[Scheme]
             seen.add(id(value))
             pending += value.values() if isinstance(value, dict) else value
     if not found:
-        raise SpecError("has no kernel; mark one with @sweep or @boundary", Location(file, 0))
+        raise SpecError(
+            "has no kernel; mark one with @sweep or @boundary, or keep one in a variable",
+            Location(file, 0),
+        )
     kernels = [item for item in reversed(found) if isinstance(item, Kernel)]
     return kernels, [item for item in reversed(found) if isinstance(item, Scheme)]

@@ -33,6 +33,8 @@ def checked_name(name: object) -> str:
 
 def as_expression(value: Any) -> Expression:
     """Converts a number, field or sequence to a SymPy expression or column vector."""
+    if hasattr(type(value), "__array_interface__"):
+        value = value.tolist()
     if isinstance(value, list | tuple):
         items = [as_expression(item) for item in value]
         if any(item.is_Matrix for item in items):
@@ -42,6 +44,13 @@ def as_expression(value: Any) -> Expression:
         return sympy.sympify(value, strict=True)
     except sympy.SympifyError:
         raise SpecError(f"expected a number or an expression, not {value!r}") from None
+
+
+def comparison_error(left: object, right: object) -> SpecError:
+    return SpecError(
+        f"== and != do not test a cell's value; write Eq({left}, {right}) or Ne, "
+        "or to test the formula itself, (a - b).is_zero"
+    )
 
 
 @dataclass(eq=False)
@@ -125,6 +134,15 @@ class Parameter(Declared):
         if low is not None and high is not None and low >= high:
             raise SpecError(f"no value of parameter {name!r} is above {above} and below {below}")
         return cls.declare(Declaration("parameter", name, components, above=low, below=high))
+
+    def restrict(self, above: float, below: float | None = None) -> None:
+        """Narrows the bounds, as a use of the parameter demands. A vector shares its bounds."""
+        own = self.declaration
+        own.above = max(bound for bound in (own.above, float(above)) if bound is not None)
+        if below is not None:
+            own.below = min(bound for bound in (own.below, float(below)) if bound is not None)
+        if own.below is not None and own.above >= own.below:
+            raise SpecError(f"no value of {own} is above {own.above} and below {own.below}")
 
 
 class Payload(Declared):
@@ -214,6 +232,8 @@ class Field:
 
     # Above SymPy's matrices, so that `matrix * field` comes here.
     _op_priority = 100
+    # The same for NumPy's numbers and arrays.
+    __array_ufunc__ = None
 
     def __init__(
         self, name: str, components: int = 1, dtype: type = float, lattice: Stencil | None = None
@@ -239,6 +259,13 @@ class Field:
         twin = object.__new__(Field)
         twin.__dict__.update(self.__dict__, _is_next=True)
         return twin
+
+    @next.setter
+    def next(self, value: Any) -> None:
+        raise SpecError(f"a kernel returns what it writes: return {{{self!r}.next: value}}")
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        raise SpecError(f"a kernel returns what it writes: return {{{self!r}[...]: value}}")
 
     def __getitem__(self, key: Any) -> Expression:
         if not isinstance(key, tuple | list):
@@ -284,6 +311,9 @@ class Field:
             raise AttributeError(f"a field has no attribute {name!r}")
         return getattr(self._sympy_(), name)
 
+    def cross(self, other: Any) -> Expression:
+        return self._sympy_().cross(as_expression(other))
+
     def __len__(self) -> int:
         return self.components
 
@@ -293,8 +323,8 @@ class Field:
         return iter(list(self._sympy_()))
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, int | float):
-            raise SpecError(f"== and != do not test a cell's value; write Eq({self!r}, {other})")
+        if isinstance(other, int | float | sympy.Expr):
+            raise comparison_error(self, other)
         return self is other
 
     __hash__ = object.__hash__

@@ -10,11 +10,11 @@ from typing import Any
 import sympy
 
 from limen.errors import Location, SpecError
-from limen.expressions import powers_as_written
 from limen.kernel import Kernel, Link
 from limen.operators import traced_dimensions
 from limen.solve import solve_for_outside
 from limen.symbols import Access, Declared, Expression, Sum, as_expression
+from limen.sympy_rules import rules_for_specs
 
 Assignments = dict[Declared, Expression]
 
@@ -27,7 +27,7 @@ class Traced:
     cases: dict[int, Assignments]
 
 
-@powers_as_written()
+@rules_for_specs()
 def trace(kernel: Kernel) -> Traced:
     _refuse_repeated_keys(kernel)
     token = traced_dimensions.set(kernel.dimensions)

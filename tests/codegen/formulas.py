@@ -227,9 +227,8 @@ class Composer:
         return self.earlier[-1]
 
     def transcendental(self, small):
-        name = self.rng.choice(
-            "exp sin cos tan sinh cosh asin acos atan asinh atanh erf erfc log acosh atan2 **".split()
-        )
+        names = "exp sin cos tan sinh cosh asin acos atan asinh atanh erf erfc log acosh atan2 **"
+        name = self.rng.choice(names.split())
         if name == "**":
             return (1 + small) ** self.leaf()
         arguments = {"log": [1 + small], "acosh": [2 + small], "atan2": [self.leaf(), small]}

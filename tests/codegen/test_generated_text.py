@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 from formulas import random_case
 from hypothesis import given, settings
@@ -14,6 +15,7 @@ from limen.driver import derive, emit
 from limen.identifiers import Scope, comment_lines, identifier
 
 u, alpha = Field("u"), Parameter("alpha")
+v, w = Field("v", 3), Field("w", 3)
 
 
 def without_comments(text):
@@ -42,6 +44,28 @@ def test_the_bytes_depend_on_neither_hash_seed_locale_folder_nor_earlier_specs(t
         assert result.returncode == 0, result.stderr
         outputs.append(contents(folder / "out"))
     assert outputs[0] == outputs[1]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (lambda: np.float64(2) * u + np.int64(3), lambda: 2 * u + 3),
+        (lambda: (np.array([1.5, 2]) * u)[0], lambda: 1.5 * u),
+        (lambda: v.cross(w)[2], lambda: v[0] * w[1] - v[1] * w[0]),
+        (lambda: (u * x**3).diff(u).diff(x), lambda: 3 * x**2),
+        (lambda: u if x + 1 == 1 + x and alpha in [x, 0, alpha] else 0, lambda: u),
+    ],
+)
+def test_numpy_and_sympy_idioms_mean_what_they_say(written, meant):
+    assert header(sweep(lambda: {u: written()}, name="K")) == header(
+        sweep(lambda: {u: meant()}, name="K")
+    )
+
+
+def test_a_parameter_that_is_a_rate_or_a_viscosity_gets_their_bounds():
+    model = lbm.Model(D2Q9, lbm.Cumulant(bulk=Parameter("b", above=1)), viscosity=Parameter("nu"))
+    text = " ".join(header(lbm.stream_collide(model, "K")).split())
+    assert '{.name = "b", .above = 1.0, .below = 2.0}, {.name = "nu", .above = 0.0}' in text
 
 
 def test_a_square_keeps_the_numbers_that_the_spec_wrote():

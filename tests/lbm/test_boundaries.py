@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from lattice import Lattice, program
 
-from limen import D2Q9, D3Q15, D3Q19, D3Q27, Field, Payload, lbm
+from limen import D2Q9, D3Q15, D3Q19, D3Q27, Field, Payload, lbm, y
 from limen.symbols import Access
 
 every_lattice = pytest.mark.parametrize("stencil", [D2Q9, D3Q15, D3Q19, D3Q27], ids=str)
@@ -284,6 +284,15 @@ def test_zou_he_sets_its_values_in_the_last_cells(stencil, compressible):
     np.testing.assert_allclose(grid.fields["u"][..., 1].T - speed, 0, atol=1e-15)
     np.testing.assert_allclose(grid.fields["p"][..., 3], 0.01, rtol=1e-13)
     np.testing.assert_allclose(grid.fields["u"][:-1, ..., 3], 0, atol=1e-15)
+
+
+def test_zou_he_takes_a_profile_at_the_cell_that_it_sets():
+    model = lbm.Model(D2Q9, rate=1.3)
+    grid = at_rest(model, (4, 5))
+    grid.add(lbm.zou_he(model, "In", side="west", velocity=[y**2 / 500, 0]), grid.position[0] == 0)
+    grid.add(lbm.no_slip(model, "Wall"), grid.position[0] == 3)
+    expected = [np.arange(5) ** 2 / 500, np.zeros(5)]
+    np.testing.assert_allclose(advance(grid, 2)[0][:, 1], expected, atol=1e-15)
 
 
 @every_lattice

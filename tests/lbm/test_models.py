@@ -24,7 +24,6 @@ every_model = pytest.mark.parametrize(
         pytest.param(stencil, collision, id=f"{stencil}-{name}")
         for name, collision in COLLISIONS.items()
         for stencil in LATTICES
-        if stencil.name in collision.lattices
     ],
 )
 every_collision = pytest.mark.parametrize("collision", COLLISIONS.values(), ids=COLLISIONS)
@@ -120,7 +119,7 @@ def test_incompressible_shear_wave_decays_at_the_viscosity_of_the_rate(collision
 
 
 @pytest.mark.parametrize("kind", [lbm.MRT, lbm.Regularised, lbm.CentralMoments, lbm.Cumulant])
-@pytest.mark.parametrize("stencil", [D2Q9, D3Q19])
+@pytest.mark.parametrize("stencil", [D2Q9, D3Q15, D3Q19])
 def test_sound_decays_at_the_bulk_viscosity(stencil, kind):
     d, k, shear, bulk = stencil.dimensions, 2 * np.pi / 64, 1.8, 1.1
     model = lbm.Model(stencil, kind(bulk=bulk), rate=shear)
@@ -224,7 +223,7 @@ def test_mrt_relaxes_each_hermite_polynomial_at_its_rate(stencil):
         np.testing.assert_allclose(grid.f.ravel(), (1 - rate) * 0.01 * w * mode, atol=1e-16)
 
 
-@pytest.mark.parametrize("stencil", [D2Q9, D3Q27])
+@pytest.mark.parametrize("stencil", LATTICES)
 def test_kbc_leaves_the_state_of_greatest_entropy(stencil):
     """The linearised entropy is stationary along the higher moments: <Δh | f' - feq> = 0."""
     model, d, omega = lbm.Model(stencil, lbm.KBC()), stencil.dimensions, 1.9
@@ -236,6 +235,9 @@ def test_kbc_leaves_the_state_of_greatest_entropy(stencil):
     feq = f.sum(axis=0) * np.array(
         [np.prod([factor[c[a]][a] for a in range(d)], 0) for c in grid.c]
     )
+    if len(stencil) < 3**d:
+        # No product fits these lattices, so the equilibrium is the model's own.
+        feq = flow(model, grid.shape, lambda _: u, density=f.sum(axis=0)).f + w
     grid.sweep(step(model))
     left = grid.f + w - feq
     # What remains after taking out the stress's decay is a multiple of Δh.
@@ -323,15 +325,17 @@ def test_initial_strain_rate_gives_the_right_stress_from_the_first_step(collisio
      (lbm.Cumulant(), None, True), (lbm.CentralMoments(), None, True)],
     ids=["SRT", "Smagorinsky", "KBC", "Cumulant", "CentralMoments"],
 )  # fmt: skip
-def test_unresolved_shear_layers_break_only_plain_srt(collision, smagorinsky, survives):
+@pytest.mark.parametrize("stencil", [D2Q9, D3Q15, D3Q19], ids=str)
+def test_unresolved_shear_layers_break_only_plain_srt(stencil, collision, smagorinsky, survives):
     """The doubly periodic layers of Minion and Brown 1997, at Re 30,000 on 32² cells."""
 
     def layers(position):
-        x, y = position / 32
-        return 0.1 * np.array([np.tanh(80 * (0.25 - abs(y - 0.5))), 0.05 * np.cos(2 * np.pi * x)])
+        x, y = position[:2] / 32
+        u = [np.tanh(80 * (0.25 - abs(y - 0.5))), 0.05 * np.cos(2 * np.pi * x), 0 * x]
+        return 0.1 * np.array(u[: stencil.dimensions])
 
-    model = lbm.Model(D2Q9, collision, viscosity=0.1 * 32 / 30000, smagorinsky=smagorinsky)
-    grid = flow(model, (32, 32), layers, np.float32)
+    model = lbm.Model(stencil, collision, viscosity=0.1 * 32 / 30000, smagorinsky=smagorinsky)
+    grid = flow(model, (32, 32, 1)[: stencil.dimensions], layers, np.float32)
     with np.errstate(all="ignore"):
         grid.run(step(model), 1000)
     assert (np.abs(grid.f).max() < 0.1) == survives

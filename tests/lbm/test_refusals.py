@@ -2,7 +2,7 @@
 
 import pytest
 
-from limen import D2Q9, D3Q7, D3Q15, D3Q19, Field, Parameter, SpecError, lbm
+from limen import D2Q9, D3Q7, D3Q19, Field, Parameter, SpecError, lbm
 
 FLAT = lbm.Model(D2Q9)
 MISTAKES = {
@@ -13,12 +13,12 @@ MISTAKES = {
     "`odd` must lie in": lambda: lbm.Model(D2Q9, lbm.Cumulant(odd=0)),
     "`bulk` must lie in": lambda: lbm.Model(D2Q9, lbm.Regularised(bulk=2.5)),
     "`even` must lie in": lambda: lbm.Model(D2Q9, lbm.MRT(even=-1)),
+    "smagorinsky takes a number": lambda: lbm.Model(D2Q9, smagorinsky=True),
+    "no value of parameter 'w'": lambda: lbm.Model(D2Q9, rate=Parameter("w", above=2)),
     "magic must be above 0": lambda: lbm.Model(D2Q9, lbm.TRT(magic=0)),
     "viscosity must be above 0": lambda: lbm.Model(D2Q9, viscosity=-0.1),
     "a rate or a viscosity, not both": lambda: lbm.Model(D2Q9, rate=1, viscosity=0.1),
-    "Cumulant is defined on .* not on D3Q15": lambda: lbm.Model(D3Q15, lbm.Cumulant()),
-    "KBC is defined on D2Q9, D3Q27, not on D3Q19": lambda: lbm.Model(D3Q19, lbm.KBC()),
-    "not on D3Q7": lambda: lbm.Model(D3Q7),
+    "one of the lattices .* not D3Q7": lambda: lbm.Model(D3Q7),
     "starts with a stencil": lambda: lbm.Model("D2Q9"),
     "an object such as SRT": lambda: lbm.Model(D2Q9, lbm.SRT),
     "forcing must be one of": lambda: lbm.Model(D2Q9, forcing="luo"),

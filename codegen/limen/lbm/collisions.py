@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
-from typing import ClassVar
 
 from sympy import Expr, Rational, S
 
@@ -58,8 +57,6 @@ class Arrival:
 class Collision(ABC):
     """A collision operator, with the equilibrium that belongs to it."""
 
-    lattices: ClassVar[tuple[str, ...]]
-
     @abstractmethod
     def populations(self, state: State) -> list[Expr]:
         """The populations, minus their weights, with this state and all else in equilibrium."""
@@ -71,8 +68,6 @@ class Collision(ABC):
 
 class _Linear(Collision):
     """Relaxes the Hermite moments of the lattice frame towards the second-order equilibrium."""
-
-    lattices: ClassVar[tuple[str, ...]] = ("D2Q9", "D3Q15", "D3Q19", "D3Q27")
 
     @abstractmethod
     def rates(self, shear: Expr) -> tuple[Expr, Expr, Expr]:
@@ -184,15 +179,13 @@ class _Comoving(Collision):
 class CentralMoments(_GivenRates, _Comoving):
     """Central Hermite moments: Geier, Greiner and Korvink 2006; De Rosis and Luo 2019."""
 
-    lattices: ClassVar[tuple[str, ...]] = ("D2Q9", "D3Q19", "D3Q27")
-
     def collide(self, arrival: Arrival) -> list[Expr]:
         bulk, odd, even = self.rates(arrival.rate)
         state = arrival.relaxed(bulk)
         after = state.central_moments()
         before = moments.shifted(arrival.moments, [-u for u in state.velocity], state.inertia)
         keep = let("keep_even", 1 - even), let("keep_odd", 1 - odd)
-        higher = sorted((i for i in moments.indices(state.stencil) if sum(i) > 2), key=sum)
+        higher = sorted((i for i in moments.carried(state.stencil) if sum(i) > 2), key=sum)
         self._relax(state, before, after, {i: keep[sum(i) % 2] for i in higher})
         return self._rebuild(state, after)
 
@@ -224,14 +217,14 @@ class KBC(_Comoving):
     Bösch, Chikatamarla and Karlin 2015, in natural moments with the deviatoric stress as s.
     """
 
-    lattices: ClassVar[tuple[str, ...]] = ("D2Q9", "D3Q27")
-
     def collide(self, arrival: Arrival) -> list[Expr]:
         f, state, rate = arrival.populations, arrival.equilibrium, arrival.rate
         shear = deviatoric(arrival.deviation)
         s = moments.from_monomials(state.stencil, shear)
-        h = [let(f"h_{q}", f[q] - eq - s[q]) for q, eq in enumerate(self.populations(state))]
-        weighted = [let("weighted", a * b) for a, b in zip(h, self._weights(state), strict=True)]
+        equilibrium = self.populations(state)
+        h = [let(f"h_{q}", f[q] - eq - s[q]) for q, eq in enumerate(equilibrium)]
+        weights = self._weights(state, equilibrium)
+        weighted = [let("weighted", a * b) for a, b in zip(h, weights, strict=True)]
         # Where h is rounding noise, or zero, the floor keeps the rate from amplifying it.
         floor = Rational(1, 10**10) * squared_norm(shear) + Rational(1, 10**30)
         ratio = let("sh", moments.dot(s, weighted)) / let("hh", moments.dot(h, weighted) + floor)
@@ -244,8 +237,12 @@ class KBC(_Comoving):
         ]
 
     @staticmethod
-    def _weights(state: State) -> list[Expr]:
-        """Proportional to 1 / equilibrium, and about one, without a division."""
+    def _weights(state: State, equilibrium: Vector) -> list[Expr]:
+        """Proportional to 1 / equilibrium, and about one. A product over axes needs no division."""
+        stencil = state.stencil
+        if len(stencil) < 3**stencil.dimensions:
+            pairs = zip(stencil.weights, equilibrium, strict=True)
+            return [let("weight", stencil.weights[1] / (w + eq)) for w, eq in pairs]
         factors = []
         for u in state.velocity:
             square = let("square", 1 + let("thrice", 3 * u) * u)

@@ -6,7 +6,8 @@ from typing import Literal, get_args
 
 from sympy import Expr, Rational, S, sqrt
 
-from limen import Field, Parameter, SpecError, Stencil, let
+from limen import D2Q9, D3Q15, D3Q19, D3Q27, Field, Parameter, SpecError, Stencil, let
+from limen.kernel import checked_precisions
 from limen.lbm import inputs, moments
 from limen.lbm.collisions import TRT, Arrival, Collision
 from limen.lbm.inputs import Components, Scalar
@@ -15,6 +16,7 @@ from limen.lbm.state import State, axis_pairs, deviatoric, squared_norm
 
 Forcing = Literal["guo", "shan-chen", "exact-difference"]
 
+_LATTICES = (D2Q9, D3Q15, D3Q19, D3Q27)
 _OMEGA = Parameter("omega", above=0, below=2)
 
 
@@ -50,7 +52,7 @@ class Model:
         self.compressible = compressible
         self.forcing = forcing
         self.zero_centred = zero_centred
-        self.precisions = tuple(precisions)
+        self.precisions = checked_precisions(precisions)
         self.rate = _shear_rate(rate, viscosity)
         self.smagorinsky = (
             None if smagorinsky is None else inputs.scalar("smagorinsky", smagorinsky)
@@ -146,11 +148,8 @@ def _check_lattice(stencil: Stencil, collision: Collision) -> None:
         raise SpecError(f"a model starts with a stencil, such as D3Q19, not {stencil!r}")
     if not isinstance(collision, Collision):
         raise SpecError(f"the collision must be an object such as SRT(), not {collision!r}")
-    if stencil.name not in collision.lattices:
-        raise SpecError(
-            f"{type(collision).__name__} is defined on {', '.join(collision.lattices)}, "
-            f"not on {stencil.name}"
-        )
+    if stencil not in _LATTICES:
+        raise SpecError(f"a flow needs one of the lattices {_LATTICES}, not {stencil}")
 
 
 def _shear_rate(rate: Scalar | None, viscosity: Scalar | None) -> Expr:

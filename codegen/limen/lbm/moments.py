@@ -12,7 +12,7 @@ from math import comb, prod
 
 from sympy import Expr, Rational, S
 
-from limen import Stencil, let
+from limen import D3Q15, D3Q19, Stencil, let
 
 # The power of c along each axis: (2, 1, 0) is the moment xxy.
 Powers = tuple[int, ...]
@@ -40,8 +40,26 @@ def label(index: Powers) -> str:
 
 
 def indices(stencil: Stencil) -> list[Powers]:
-    """Each direction with -1 as 2: on D2Q9, D3Q19 and D3Q27 also the independent moments."""
+    """Each direction with -1 as 2."""
     return [tuple(c[axis] % 3 for axis in range(stencil.dimensions)) for c in stencil.directions]
+
+
+def carried(stencil: Stencil) -> list[Powers]:
+    """The moments that fix the populations. D3Q15 holds only the means of those that it aliases."""
+    return [*indices(D3Q19), (1, 1, 1)] if stencil == D3Q15 else indices(stencil)
+
+
+def _aliased(raw: Moments) -> Moments:
+    """All 27 moments on D3Q15. Only corners move along two axes, and in them c² is 1."""
+    groups: dict[Powers, list[Expr]] = defaultdict(list)
+    for index, value in raw.items():
+        if index.count(0) < 2:
+            groups[tuple(n % 2 for n in index)].append(value)
+    means = {odd: let("corners", sum(values) / len(values)) for odd, values in groups.items()}
+    return {
+        index: means[tuple(n % 2 for n in index)] if index.count(0) < 2 else raw[index]
+        for index in product(range(3), repeat=3)
+    }
 
 
 def _along_axes(
@@ -72,19 +90,21 @@ def from_populations(stencil: Stencil, populations: Vector) -> Moments:
 
 
 def from_monomials(stencil: Stencil, raw: Moments) -> list[Expr]:
-    """The populations with the given moments of 1, c, c². Not for D3Q15."""
+    """The populations with the given moments of 1, c, c²."""
 
     def share_out(_: int, zeroth: Expr, first: Expr, second: Expr) -> _Line:
         even = let("even", HALF * second)
         return zeroth - second, even + HALF * first, even - HALF * first
 
-    held = {index: raw.get(index, S.Zero) for index in indices(stencil)}
+    held = {index: raw.get(index, S.Zero) for index in carried(stencil)}
+    if stencil == D3Q15:
+        held = _aliased(held)
     values = _along_axes("f", held, stencil.dimensions, share_out)
-    return [values[index] for index in held]
+    return [values[index] for index in indices(stencil)]
 
 
 def to_populations(stencil: Stencil, moments: Moments) -> list[Expr]:
-    """The inverse of `from_populations`. Not for D3Q15."""
+    """The inverse of `from_populations`."""
     raw = _along_axes("m", moments, stencil.dimensions, lambda _, a, b, c: (a, b, c + THIRD * a))
     return from_monomials(stencil, raw)
 

@@ -8,6 +8,7 @@ from limen.lbm.inputs import Components, Scalar
 from limen.lbm.links import along_face, link_rule, shear_part, wall_velocity
 from limen.lbm.model import Model
 from limen.lbm.moments import dot
+from limen.operators import displace
 
 _PRESSURE = Parameter("pressure")
 
@@ -85,6 +86,7 @@ def zou_he(
     """Sets the velocity, or the pressure, in the last cells before a flat face.
 
     `side` is where the face lies from the fluid. A given pressure allows no flow along it.
+    All links of a cell must agree on the value, so here x, y and z are those of the inside cell.
     """
     sides = list(_SIDES)[: 2 * model.dimensions]
     if side not in sides:
@@ -123,6 +125,7 @@ def zou_he(
             if a != normal
         )
         reflected = arriving(link, link.direction) + model.at_rest(link.direction)
-        return reflected - 6 * link.weight * let("push", outwards + 3 * lacking)
+        incoming = reflected - 6 * link.weight * let("push", outwards + 3 * lacking)
+        return displace(incoming, fields_by=link.inside, coordinates_by=link.behind)
 
     return rule
