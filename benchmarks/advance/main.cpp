@@ -47,7 +47,7 @@ class Problem {
     peer.reset(peer_ghost);
     for (int n = 0; n < checked_steps; ++n) peer.step();
 
-    // The checks come first, while the peer's field holds the result of those steps.
+    // The peer is timed last, as the checks need the result of those steps.
     std::vector<std::pair<std::string, double>> schedules;
     if (chosen == Schedule::automatic) {
       for (const Schedule schedule : {Schedule::lists, Schedule::fused, Schedule::tiled}) {
@@ -59,6 +59,8 @@ class Problem {
     }
     ours.set_schedule(chosen);
     const int steps = steps_per_call();
+    if (chosen == Schedule::automatic)
+      ours.advance(block, 2 * steps, stream);  // time for its trial
     const auto seconds = median_seconds(
         {checked(ours, steps), [&] { peer.step(); }, [&] { peer.sweep(); }}, synchronize<Backend>);
 
@@ -67,6 +69,7 @@ class Problem {
     const Plan plan = ours.plan(block);
     result.bare = seconds[2] * steps / seconds[0];
     result.schedules = schedules;
+    result.reason = plan.reason;
     result.note =
         to_string(plan.schedule) + (", " + std::to_string(plan.steps_per_pass)) + " a pass";
     return result;
@@ -83,7 +86,7 @@ class Problem {
   [[nodiscard]] int steps_per_call() const {
     const std::int64_t most = std::is_same_v<Backend, Gpu> ? 50 : 1;
     return 24 * static_cast<int>(
-                    std::clamp<std::int64_t>((1 << 27) / block.interior().count(), 1, most));
+                    std::clamp<std::int64_t>((1U << 27U) / block.interior().count(), 1, most));
   }
 
   template <class Ours>

@@ -28,6 +28,7 @@ void print(const Result& result) {
   print("count", result.count);
   for (const auto& [schedule, figure] : result.schedules) print(schedule.c_str(), figure);
   print("note", result.note);
+  print("reason", result.reason);
 }
 
 }  // namespace

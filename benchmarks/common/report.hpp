@@ -26,6 +26,7 @@ struct Result {
   double count = 0;  ///< Of list entries.
   std::vector<std::pair<std::string, double>> schedules{};
   std::string note{};
+  std::string reason{};  ///< For a plan; too long for the table.
 };
 
 /// Runs the rows that the command line asks for: `PROGRAM [CASE [PART-OF-NAME]]`.

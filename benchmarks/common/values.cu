@@ -40,7 +40,7 @@ LIMEN_INLINE void store(const Values& values, Cell cell, int component, double v
 
 LIMEN_INLINE double noise(int64_t index) {
   auto bits = static_cast<std::uint32_t>(index) * 2654435761U;
-  bits = (bits ^ bits >> 15) * 2246822519U;
+  bits = (bits ^ bits >> 15U) * 2246822519U;
   return amplitude * (bits * 0x1p-31 - 1);
 }
 
@@ -95,7 +95,7 @@ void ValueLoops<Backend>::require_equal(const Values& ours, const Values& peer, 
 template <class Backend>
 double ValueLoops<Backend>::copy_bandwidth() {
   static const double bandwidth = [] {
-    constexpr std::size_t bytes = std::size_t{1} << 30;  // far more than any cache
+    constexpr std::size_t bytes = std::size_t{1} << 30U;  // far more than any cache
     Buffer<char, Backend> from(bytes);
     Buffer<char, Backend> to(bytes);
     const auto work = [&] {
