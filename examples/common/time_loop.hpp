@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include <limen/advance/scheme.hpp>
+#include <limen/advance/plan.hpp>
 #include <limen/device/error.hpp>
 #include <limen/grid/inspect.hpp>
 
@@ -32,9 +32,10 @@ class TimeLoop {
         field_(std::move(field)),
         flags_(flags),
         domain_(std::move(domain)),
-        plan_(choose(schedule)),
         steps_(steps),
-        progress_(steps, block.interior().count()) {}
+        progress_(steps, block.interior().count()) {
+    choose(schedule);
+  }
 
   [[nodiscard]] bool done() const { return block_.step() >= steps_; }
 
@@ -54,7 +55,7 @@ class TimeLoop {
     progress_.finish();
     return {{"cells", block_.interior().count()},
             {"steps", block_.step()},
-            {"schedule", to_string(plan_.schedule)},
+            {"schedule", to_string(scheme_.plan(block_).schedule)},
             {"mlups", progress_.mlups()},
             {"checksum", checksum(block_, field_, flags_, domain_)}};
   }
@@ -63,10 +64,10 @@ class TimeLoop {
   // A whole number of passes, whether a pass takes two, three, four, five, six or eight steps.
   static constexpr std::int64_t steps_between_checks = 240;
 
-  Plan choose(Schedule schedule) {
+  void choose(Schedule schedule) {
     try {
       scheme_.set_schedule(schedule);
-      return scheme_.plan(block_);
+      static_cast<void>(scheme_.plan(block_));
     } catch (const Error& refusal) {
       if (schedule == Schedule::automatic) throw;
       throw BadArgument(std::string("--schedule: ") + refusal.what());
@@ -84,7 +85,6 @@ class TimeLoop {
   Field<Number> field_;
   const Flags<Backend>& flags_;
   Flag domain_;
-  Plan plan_;
   std::int64_t steps_;
   std::int64_t checked_ = 0;
   Progress progress_;

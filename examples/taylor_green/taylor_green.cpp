@@ -1,0 +1,124 @@
+// The Taylor-Green vortex: in a periodic box of side 2 pi, one smooth mode decays into turbulence.
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+#include <string>
+#include <vector>
+
+#include <limen/grid/wrap.hpp>
+
+#include "Read.hpp"
+#include "Start.hpp"
+#include "Vortex.hpp"
+#include "common/flow.hpp"
+#include "common/picture.hpp"
+#include "common/time_loop.hpp"
+#include "energy.hpp"
+
+namespace {
+
+using namespace limen::example;
+using limen::Cell;
+
+struct Settings {
+  int size = 64;
+  double reynolds = 1600;
+  double time = 10;
+  limen::Schedule schedule = limen::Schedule::automatic;
+  std::string picture = "taylor_green.png";
+};
+
+/// A function of a coordinate in [-pi, pi), tabulated: 512^3 cells would take billions of calls.
+template <class Function>
+auto along_axis(int n, Function function) {
+  std::vector<double> values;
+  values.reserve(static_cast<std::size_t>(n));
+  for (int i = 0; i < n; ++i) values.push_back(function(std::numbers::pi * (2.0 * i / n - 1)));
+  return [values](int i) { return values[static_cast<std::size_t>(i)]; };
+}
+
+template <class Real, class Backend>
+Report simulate(const Settings& settings) {
+  constexpr double sample_time = 0.1;
+  // Lattice units: the greatest speed is about 0.1, or less where the viscosity would exceed 0.1.
+  const int n = settings.size;
+  const double length = n / (2 * std::numbers::pi);
+  const double speed_limit = 0.1 * std::min(1.0, settings.reynolds / length);
+  const std::int64_t sample_steps = even_steps(sample_time * length / speed_limit);
+  const double u0 = sample_time * length / static_cast<double>(sample_steps);
+  const double omega = omega_of(u0 * length / settings.reynolds);
+
+  limen::Block<Backend> block({n, n, n}, {.periodic = {true, true, true}});
+  const auto f = block.template add<Real>("f", {.lattice = limen::D3Q19});
+  const auto pressure = block.template add<Real>("pressure");
+  const auto velocity = block.template add<Real>("velocity", {.components = 3});
+  limen::Flags flags(block);
+  const limen::Flag fluid = flags.add("fluid");
+  flags.set(fluid);
+
+  const auto sin = along_axis(n, [](double x) { return std::sin(x); });
+  const auto cos = along_axis(n, [](double x) { return std::cos(x); });
+  const auto cos2 = along_axis(n, [](double x) { return std::cos(2 * x); });
+  limen::fill(block, velocity, [&](Cell c, int axis) {
+    if (axis == 2) return 0.0;
+    return u0 * (axis == 0 ? sin(c.x) * cos(c.y) : -cos(c.x) * sin(c.y)) * cos(c.z);
+  });
+  limen::fill(block, pressure,
+              [&](Cell c) { return u0 * u0 * (cos2(c.x) + cos2(c.y)) * (cos2(c.z) + 2) / 16; });
+  Start<Real, Backend>({.f = f, .pressure = pressure, .velocity = velocity, .omega = omega})
+      .run(block);
+
+  Step<Real, Backend> step({.f = f, .omega = omega});
+  Read<Real, Backend> read({.f = f, .pressure = pressure, .velocity = velocity});
+  const auto measure_energy = [&] {
+    read.run(block);
+    return mean_energy<Real, Backend>(block.view(pressure), block.view(velocity)) / (u0 * u0);
+  };
+
+  // The dissipation is the loss of energy between two samples, so it includes the grid's own.
+  std::vector<double> times;
+  std::vector<double> energy;
+  std::vector<double> dissipation;
+  double before = measure_energy();
+  TimeLoop loop(Vortex<Real, Backend>(step), settings.schedule, block, f, flags, fluid,
+                std::llround(settings.time / sample_time) * sample_steps);
+  while (!loop.done()) {
+    loop.advance(sample_steps);
+    const double after = measure_energy();
+    times.push_back((static_cast<double>(times.size()) + 0.5) * sample_time);
+    energy.push_back((before + after) / 2);
+    dissipation.push_back((before - after) / sample_time);
+    before = after;
+  }
+  Report report = loop.finish();
+
+  limen::wrap(block, velocity);
+  const auto u = limen::download(block, velocity);
+  write_picture(settings.picture, {n, n, Colours::diverging},
+                [&](int x, int y) { return vorticity(u, {x, y, n / 8}); });
+  const auto peak = std::ranges::max_element(dissipation);
+  report.update({{"peak", *peak},
+                 {"peak_time", times[static_cast<std::size_t>(peak - dissipation.begin())]},
+                 {"t", times},
+                 {"dissipation", dissipation},
+                 {"energy", energy},
+                 {"picture", settings.picture}});
+  return report;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Settings settings;
+  Example example("The decay of the Taylor-Green vortex, and its dissipation over time");
+  example.option("--size", settings.size, "Cells along each side", {.min = 4, .max = 1 << 12});
+  example.option("--re", settings.reynolds, "One over the viscosity", {.min = 1e-3, .max = 1e9});
+  example.option("--time", settings.time, "When to stop; at Re 1600 the dissipation peaks at 9",
+                 {.min = 0.1, .max = 1e4});
+  example.option("--picture", settings.picture, "Where the vorticity in a plane goes, as PNG");
+  add_schedule_option(example, settings.schedule);
+  return example.main(
+      argc, argv, [&]<class Real, class Backend>() { return simulate<Real, Backend>(settings); });
+}
