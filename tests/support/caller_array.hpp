@@ -53,7 +53,7 @@ class CallerArray {
       });
     }
     return std::all_of(host.begin(), host.end(),
-                       [](T value) { return static_cast<double>(value) == padding; });
+                       [](T value) { return static_cast<float>(value) == padding; });
   }
 
  private:

@@ -1,0 +1,337 @@
+// Every schedule of `advance` leaves the bits of plain steps on the CPU, in every domain cell.
+#include <cstdlib>
+
+#include <limen/device/graph.hpp>
+
+#include "Canal.hpp"
+#include "Casting.hpp"
+#include "CavityD3Q19.hpp"
+#include "HeatInBox.hpp"
+#include "Plate.hpp"
+#include "Tunnel.hpp"
+#include "simulation.hpp"
+#include "support/backends.hpp"
+
+namespace limen::test {
+namespace {
+
+template <class Number>
+const Field<Number> u("u");
+
+template <class B>
+struct TunnelCase {
+  static constexpr Needs needs{.boundaries = 4, .lattice = D3Q19};
+  using Number = float;
+  using Scheme = Tunnel<Number, B>;
+  void retune() {
+    sweep.arguments().omega = 1.2;
+    std::get<2>(boundaries).arguments().pressure = 0.002;
+  }
+
+  TunnelStep<Number, B> sweep{{.f = u<Number>, .omega = 1.6}};
+  std::tuple<TunnelWall<Number, B>, TunnelInlet<Number, B>, TunnelOutlet<Number, B>,
+             TunnelBody<Number, B>>
+      boundaries{TunnelWall<Number, B>({.f = u<Number>}), TunnelInlet<Number, B>({.f = u<Number>}),
+                 TunnelOutlet<Number, B>({.f = u<Number>, .pressure = 0}),
+                 TunnelBody<Number, B>({.f = u<Number>})};
+};
+
+template <class B>
+struct CanalCase {
+  static constexpr Needs needs{.dimensions = 2, .boundaries = 3, .lattice = D2Q9};
+  using Number = Half;
+  using Scheme = Canal<Number, B>;
+  void retune() {
+    sweep.arguments().force = {0, -2e-4};
+    std::get<1>(boundaries).arguments().velocity = {0, 0.01};
+  }
+
+  CanalStep<Number, B> sweep{{.f = u<Number>, .omega = 1.3, .force = {1e-4, 0}}};
+  std::tuple<CanalWall<Number, B>, CanalBelt<Number, B>, CanalSurface<Number, B>> boundaries{
+      CanalWall<Number, B>({.f = u<Number>}),
+      CanalBelt<Number, B>({.f = u<Number>, .velocity = {0.01, 0}}),
+      CanalSurface<Number, B>({.f = u<Number>})};
+};
+
+template <class B>
+struct CavityCase {
+  static constexpr Needs needs{.boundaries = 2, .lattice = D3Q19};
+  using Number = double;
+  using Scheme = library::CavityD3Q19<Number, B>;
+  using Wall = library::NoSlipD3Q19<Number, B>;
+  using Lid = library::MovingWallD3Q19<Number, B>;
+  void retune() { std::get<1>(boundaries).arguments().velocity = {0, 0.01, -0.02}; }
+
+  library::TrtD3Q19<Number, B> sweep{{.f = u<Number>, .omega = 1.7}};
+  std::tuple<Wall, Lid> boundaries{Wall({.f = u<Number>}),
+                                   Lid({.f = u<Number>, .velocity = {0.03, 0, 0}})};
+};
+
+template <class B>
+struct CastingCase {
+  static constexpr Needs needs{
+      .boundaries = 2, .ghost = CastingCool<float, B>::ghost_width, .thick = 2};
+  using Number = float;
+  using Scheme = Casting<Number, B>;
+  void retune() { std::get<1>(boundaries).arguments().h = 0.7; }
+
+  CastingStep<Number, B> sweep{{.u = u<Number>, .alpha = 0.12}};
+  std::tuple<CastingHold<Number, B>, CastingCool<Number, B>> boundaries{
+      CastingHold<Number, B>({.u = u<Number>}), CastingCool<Number, B>({.u = u<Number>, .h = 0.2})};
+};
+
+template <class B>
+struct BoxCase {
+  static constexpr Needs needs{};
+  using Number = float;
+  using Scheme = library::HeatInBox<Number, B>;
+  using Hold = library::Dirichlet<Number, B>;
+  void retune() { sweep.arguments().alpha = 0.05; }
+
+  library::Heat<Number, B> sweep{{.u = u<Number>, .alpha = 0.16}};
+  std::tuple<Hold> boundaries{Hold({.u = u<Number>})};
+};
+
+template <class B>
+struct PlateCase {
+  static constexpr Needs needs{.dimensions = 2, .boundaries = 2, .ghost = 2};
+  using Number = double;
+  using Scheme = Plate<Number, B>;
+  using Rim = PlateRim<Number, B>;
+  static void add_fields(const Block<B>& block) {
+    fill(block, Block<B>(block).template add<Number>("conductivity", {.ghost = 0}), noisy(2));
+  }
+  void retune() { sweep.arguments().alpha = 0.05; }
+
+  PlateStep<Number, B> sweep{
+      {.u = u<Number>, .conductivity = Field<Number>("conductivity"), .alpha = 0.1}};
+  std::tuple<Rim, Rim> boundaries{Rim({.u = u<Number>}), Rim({.u = u<Number>})};
+};
+
+/// What happens after each call of `advance`.
+enum class Change : std::uint8_t { nothing, parameters, payloads, plain_step, geometry };
+constexpr std::array changes{Change::nothing,    Change::parameters, Change::payloads,
+                             Change::plain_step, Change::geometry,   Change::nothing};
+
+/// Takes the same calls for a World, whatever `take_steps` is, and tells `look` of each.
+template <class Run>
+void play(Run& run, World world, const std::function<void(int)>& take_steps,
+          const std::function<bool(const World&)>& look) {
+  for (const Change change : changes) {
+    take_steps(world.least_steps + (world.below(8) == 0 ? 17 + world.below(20) : world.below(10)));
+    if (!look(world)) return;
+    if (change == Change::parameters) run.kernels.retune();
+    if (change == Change::payloads) run.update_payloads(world.below(100));
+    if (change == Change::plain_step) run.plain_steps(1);
+    if (change == Change::geometry) {
+      world.add_body();
+      run.bind(world);
+    }
+  }
+}
+
+template <class Number>
+std::string first_difference(const World& world, const HostField<Number>& found,
+                             const HostField<Number>& wanted) {
+  std::string text;
+  std::int64_t count = 0;
+  for_each_cell({{}, world.size}, [&](Cell cell) {
+    for (int k = 0; k < found.components() && world.owner(cell) == 0; ++k) {
+      const auto number = [&](const auto& values) {
+        return static_cast<Real<Number>>(values(cell, k));
+      };
+      if (number(found) == number(wanted) || count++ > 0) continue;
+      text = "component " + std::to_string(k) + " of cell " + to_string(cell) + " is " +
+             ::testing::PrintToString(number(found)) + ", not " +
+             ::testing::PrintToString(number(wanted));
+    }
+  });
+  return std::to_string(count) + " values differ; " + text;
+}
+
+/// Why a scheme cannot take a schedule on a block, or nothing if it can.
+template <class Scheme, class Backend>
+std::string refusal(Scheme& scheme, Schedule schedule, const Block<Backend>& block) {
+  try {
+    scheme.set_schedule(schedule);
+    const Plan plan = scheme.plan(block);
+    EXPECT_TRUE(plan.schedule == schedule || schedule == Schedule::automatic);
+    EXPECT_NE(plan.schedule, Schedule::automatic);
+    EXPECT_EQ(plan.steps_per_pass > 1, plan.schedule == Schedule::tiled);
+    EXPECT_NE(plan.reason, "");
+    return {};
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+template <template <class> class Case, class Backend>
+void expect_the_bits_of_plain_steps(const World& start) {
+  SCOPED_TRACE(start.label());
+  World simple = start;
+  simple.adopted = false;
+  simple.options.layout = Layout::planar;
+  simple.options.streaming = Streaming::pull;
+  Simulation<Case, Cpu> plain(simple);
+  std::vector<typename Simulation<Case, Cpu>::State> states;
+  play(
+      plain, start, [&](int steps) { plain.plain_steps(steps); },
+      [&](const World&) {
+        states.push_back(plain.state());
+        return true;
+      });
+
+  for (const Schedule schedule :
+       {Schedule::lists, Schedule::fused, Schedule::tiled, Schedule::automatic}) {
+    SCOPED_TRACE(to_string(schedule));
+    Simulation<Case, Backend> run(start);
+    const Stream<Backend> own;
+    const auto stream = start.size.x % 2 == 0 ? StreamView<Backend>{} : StreamView<Backend>(own);
+    // Tiles need a second array, and cannot form a mean over links.
+    const bool may_refuse =
+        schedule == Schedule::tiled &&
+        (start.options.streaming != Streaming::pull || Case<Backend>::needs.thick != 0);
+    if (const std::string reason = refusal(run.scheme, schedule, run.block); !reason.empty()) {
+      EXPECT_TRUE(may_refuse) << reason;
+      continue;
+    }
+    auto wanted = states.begin();
+    play(
+        run, start, [&](int steps) { run.scheme.advance(run.block, steps, stream); },
+        [&](const World& world) {
+          const auto found = run.state();
+          const auto call = wanted - states.begin();
+          EXPECT_EQ(found.step, wanted->step);
+          EXPECT_EQ(found.checksum, wanted->checksum)
+              << "after call " << call << ", at step " << found.step << ": "
+              << first_difference(world, found.values, wanted->values);
+          EXPECT_EQ(found.forces, wanted->forces) << "after call " << call;
+          if (start.adopted && call <= 3) {  // until a plain step swaps the arrays
+            EXPECT_EQ(run.block.view(run.u).origin, run.arrays[0].view().origin);
+          }
+          return found.checksum == (wanted++)->checksum;
+        });
+    for (const auto& array : run.arrays) EXPECT_TRUE(array.padding_is_intact());
+  }
+}
+
+/// LIMEN_SEEDS=N tries more set-ups, or fewer under a sanitizer.
+template <template <class> class Case, class Backend>
+void try_random_worlds() {
+  const char* asked = std::getenv("LIMEN_SEEDS");
+  const int seeds = asked == nullptr ? 30 : std::stoi(asked);
+  for (int seed = 0; seed < seeds && !::testing::Test::HasFailure(); ++seed) {
+    expect_the_bits_of_plain_steps<Case, Backend>(World(seed, Case<Backend>::needs));
+  }
+}
+
+LIMEN_BACKEND_SUITE(Schedules);
+
+TYPED_TEST(Schedules, AgreeWithInletsOutletsAndCurvedWalls) {
+  try_random_worlds<TunnelCase, TypeParam>();
+}
+TYPED_TEST(Schedules, AgreeIn2DWithHalfPrecisionAndFreeSlip) {
+  try_random_worlds<CanalCase, TypeParam>();
+}
+TYPED_TEST(Schedules, AgreeWithMovingWallsInDoublePrecision) {
+  try_random_worlds<CavityCase, TypeParam>();
+}
+TYPED_TEST(Schedules, AgreeOnHeatWithHeldCells) { try_random_worlds<BoxCase, TypeParam>(); }
+TYPED_TEST(Schedules, AgreeOnHeatWithCooledWalls) { try_random_worlds<CastingCase, TypeParam>(); }
+TYPED_TEST(Schedules, AgreeOnAWideStencilWithCoordinatesAndTwoFields) {
+  try_random_worlds<PlateCase, TypeParam>();
+}
+
+TYPED_TEST(Schedules, AgreeOverCallsLongEnoughForTrialsAndGraphs) {
+  const auto for_long = [](World world) {
+    world.least_steps = 400;
+    return world;
+  };
+  expect_the_bits_of_plain_steps<CavityCase, TypeParam>(
+      for_long({0, CavityCase<Cpu>::needs, {9, 6, 5}}));
+  expect_the_bits_of_plain_steps<CanalCase, TypeParam>(
+      for_long({1, CanalCase<Cpu>::needs, {13, 8}}));
+  expect_the_bits_of_plain_steps<BoxCase, TypeParam>(
+      for_long({3, BoxCase<Cpu>::needs, {33, 19, 21}}));
+}
+
+LIMEN_BACKEND_SUITE(LongSchedules);
+
+TYPED_TEST(LongSchedules, AgreeOnBlocksThatFitNoCache) {
+  for (const int seed : {0, 2, 5}) {
+    expect_the_bits_of_plain_steps<TunnelCase, TypeParam>(
+        {seed, TunnelCase<Cpu>::needs, {141, 67, 83}});
+    expect_the_bits_of_plain_steps<CanalCase, TypeParam>(
+        {seed, CanalCase<Cpu>::needs, {1501, 1303}});
+    expect_the_bits_of_plain_steps<BoxCase, TypeParam>(
+        {seed, BoxCase<Cpu>::needs, {301, 173, 181}});
+  }
+}
+
+LIMEN_BACKEND_SUITE(Schemes);
+
+TYPED_TEST(Schemes, RefuseABadCallAndLeaveTheBlockAsItIs) {
+  Simulation<CavityCase, TypeParam> run(World(1, CavityCase<TypeParam>::needs));
+  const std::uint64_t before = run.state().checksum;
+  EXPECT_TRUE(refused([&] { run.scheme.advance(run.block, -1); }, {"CavityD3Q19", "-1"}));
+
+  Block<TypeParam> unbound({4, 4, 4});
+  unbound.template add<double>("u", {.lattice = D3Q19});
+  EXPECT_TRUE(refused([&] { run.scheme.advance(unbound, 1); }, {"NoSlipD3Q19", "block 4x4x4"}));
+
+  run.kernels.sweep.arguments().omega = 2;
+  EXPECT_TRUE(refused([&] { run.scheme.advance(run.block, 4); }, {"omega"}));
+  EXPECT_EQ(run.block.step(), 0);
+  EXPECT_EQ(run.state().checksum, before);
+}
+
+TYPED_TEST(Schemes, ServeBlocksOfDifferentSizesInTurn) {
+  std::vector<std::uint64_t> checksums;
+  for (const bool plain : {true, false}) {
+    BoxCase<TypeParam> kernels;
+    auto& hold = std::get<0>(kernels.boundaries);
+    typename BoxCase<TypeParam>::Scheme scheme(kernels.sweep, hold);
+    std::vector<Block<TypeParam>> blocks{Block<TypeParam>({40, 9, 12}),
+                                         Block<TypeParam>({7, 33, 5})};
+    for (auto& block : blocks) {
+      fill(block, block.template add<float>("u", {.next = true}), noisy(3));
+      hold.bind(block, walled(block), walls_of_fluid, static_cast<float>(block.size().x));
+    }
+    for (std::size_t turn = 0; turn < 4; ++turn) {
+      const auto& block = blocks[turn % 2];
+      if (!plain) scheme.advance(block, 7);
+      for (int step = 0; plain && step < 7; ++step, block.end_step()) {
+        hold.run(block);
+        kernels.sweep.run(block);
+      }
+    }
+    checksums.push_back(checksum(blocks[0], u<float>) + checksum(blocks[1], u<float>));
+  }
+  EXPECT_EQ(checksums[0], checksums[1]);
+}
+
+#if LIMEN_HAS_GPU
+using GpuSchemes = GpuTest;
+
+TEST_F(GpuSchemes, CanBeCapturedUntilAParameterChanges) {
+  const World world(0, CavityCase<Gpu>::needs, {21, 13, 9});
+  Simulation<CavityCase, Cpu> plain(world);
+  plain.plain_steps(16);
+  for (const Schedule schedule : {Schedule::lists, Schedule::fused, Schedule::tiled}) {
+    Simulation<CavityCase, Gpu> run(world);
+    ASSERT_EQ(refusal(run.scheme, schedule, run.block), "");
+    const Stream<Gpu> stream;
+    Graph graph;
+    graph.capture(stream, [&] { run.scheme.advance(run.block, 8, stream); });
+    graph.launch(stream);
+    graph.launch(stream);
+    run.kernels.retune();
+    EXPECT_TRUE(refused([&] { graph.launch(stream); }, {"stale"}));
+    EXPECT_EQ(run.block.step(), 16);
+    EXPECT_EQ(run.state().checksum, plain.state().checksum) << to_string(schedule);
+  }
+}
+#endif
+
+}  // namespace
+}  // namespace limen::test

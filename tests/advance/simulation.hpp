@@ -1,0 +1,139 @@
+// A scheme in a World, which can take plain steps or advance, and be changed in between.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include <limen/advance/scheme.hpp>
+#include <limen/grid/inspect.hpp>
+#include <limen/grid/wrap.hpp>
+
+#include "support/caller_array.hpp"
+#include "world.hpp"
+
+namespace limen::test {
+
+/// `Case` has `needs`, `Number`, `Scheme`, `sweep`, a tuple of `boundaries` and `retune()`.
+template <template <class> class Case, class Backend>
+class Simulation {
+ public:
+  using Kernels = Case<Backend>;
+  using Number = typename Kernels::Number;
+
+  explicit Simulation(const World& world) : block(world.extent(), world.where()) {
+    const FieldOptions& options = world.options;
+    if (world.adopted) {
+      const int components = std::max(1, options.lattice.size);
+      for (int k = 0; k < (options.streaming == Streaming::pull ? 2 : 1); ++k) {
+        arrays.emplace_back(block.geometry(), components, options.ghost, options.layout);
+      }
+      block.adopt("u", arrays[0].view(),
+                  {.next = arrays.size() > 1 ? arrays[1].view().origin : nullptr,
+                   .lattice = options.lattice,
+                   .streaming = options.streaming});
+    } else {
+      block.template add<Number>("u", options);
+    }
+    fill(block, u,
+         [](Cell cell, int k) { return static_cast<float>(0.01 * (noise(1, cell, k) - 0.5)); });
+    if constexpr (requires { Kernels::add_fields(block); }) Kernels::add_fields(block);
+    bind(world);
+  }
+
+  void bind(const World& world) {
+    flags_.emplace(block);
+    for (int k = 0; k <= Kernels::needs.boundaries; ++k) {
+      flags_->set(flags_->add(flag(k).name()), [&](Cell cell) { return world.owner(cell) == k; });
+    }
+    each_boundary([&](auto& boundary, int k) {
+      with_payload(boundary, k, world.size.x, [&](auto... payload) {
+        boundary.bind(block, *flags_, {.boundary = flag(k), .domain = flag(0)}, payload...);
+      });
+    });
+  }
+
+  void update_payloads(int seed) {
+    each_boundary([&](auto& boundary, int k) {
+      with_payload(boundary, k, seed,
+                   [&](auto... payload) { (boundary.update(block, payload), ...); });
+    });
+  }
+
+  void plain_steps(int steps) {
+    for (int step = 0; step < steps; ++step) {
+      wrap(block, u);
+      each_boundary([&](auto& boundary, int) { boundary.run(block); });
+      kernels.sweep.run(block);
+      block.end_step();
+    }
+  }
+
+  /// What must be the same under every schedule.
+  struct State {
+    std::int64_t step;
+    std::uint64_t checksum;
+    HostField<Number> values;
+    std::vector<double> forces;
+  };
+
+  State state() {
+    check_finite(block, u, *flags_, flag(0));
+    State state{block.step(), checksum(block, u, *flags_, flag(0)), download(block, u), {}};
+    wrap(block, u);
+    each_boundary([&](auto& boundary, int) { measure(boundary, state.forces); });
+    return state;
+  }
+
+  Block<Backend> block;
+  Field<Number> u{"u"};
+  std::vector<CallerArray<Number, Backend>> arrays;
+  Kernels kernels;
+  typename Kernels::Scheme scheme = std::make_from_tuple<typename Kernels::Scheme>(
+      std::tuple_cat(std::tuple(kernels.sweep), kernels.boundaries));
+
+ private:
+  static Flag flag(int owner) { return Flag(std::to_string(owner)); }
+
+  template <class Visit>
+  void each_boundary(Visit visit) {
+    int k = 0;
+    std::apply([&](auto&... boundary) { (visit(boundary, ++k), ...); }, kernels.boundaries);
+  }
+
+  /// Calls `use` with no payload, with one for all links or with one per link.
+  template <class Kernel, class Use>
+  static void with_payload(const Boundary<Kernel, Number, Backend>& /*boundary*/, int k, int seed,
+                           Use use) {
+    constexpr auto count = static_cast<std::size_t>(Kernel::traits.payloads);
+    if constexpr (count == 0) {
+      use();
+    } else {
+      const auto per_link = [seed](Link link) {
+        std::array<Real<Number>, count> numbers{};
+        int index = link.direction;
+        for (auto& number : numbers) {  // several numbers are a velocity, and one may be a distance
+          number = static_cast<Real<Number>>((count > 1 ? 0.01 : 1) *
+                                             noise(seed, link.cell, index += 32));
+        }
+        return std::bit_cast<typename Kernel::template Payload<Real<Number>>>(numbers);
+      };
+      (seed + k) % 2 == 0 ? use(per_link) : use(per_link(Link{}));
+    }
+  }
+
+  template <class Kernel>
+  void measure(Boundary<Kernel, Number, Backend>& boundary, std::vector<double>& forces) {
+    if constexpr (Kernel::traits.sums > 0) {
+      for (const double part : boundary.measure(block).force) forces.push_back(part);
+    }
+  }
+
+  std::optional<Flags<Backend>> flags_;
+};
+
+}  // namespace limen::test

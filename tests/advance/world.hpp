@@ -1,0 +1,141 @@
+// Seeded set-ups for schemes: a size, periodic axes, a kind of memory and a geometry.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "support/grids.hpp"
+
+namespace limen::test {
+
+/// What a scheme asks of its set-ups.
+struct Needs {
+  int dimensions = 3;
+  int boundaries = 1;
+  Stencil lattice{};
+  int ghost = 1;
+  int thick = 0;  ///< The boundary, counted from 1, that cannot have walls one cell thick.
+};
+
+class World {
+ public:
+  /// Along an axis where `fixed_size` is 0, the seed chooses.
+  World(int seed, const Needs& needs, Cell fixed_size = {})
+      : seed_(seed), needs_(needs), random_(static_cast<unsigned>(seed)) {
+    // Sizes in turn, so that a few seeds meet them all: several tiles, odd, tiny and flat.
+    const std::array<Cell, 5> least{{{71, 41, 5}, {5, 5, 5}, {1, 1, 1}, {120, 3, 1}, {1, 17, 23}}};
+    const std::array<Cell, 5> spread{{{9, 5, 4}, {30, 14, 14}, {4, 4, 4}, {150, 4, 3}, {5, 9, 30}}};
+    const auto shape = static_cast<std::size_t>(seed) % least.size();
+    for (int axis = 0; axis < needs.dimensions; ++axis) {
+      const int scale = needs.dimensions == 2 && shape < 2 ? 2 : 1;
+      size[axis] = scale * least[shape][axis] + below(spread[shape][axis]);
+      if (fixed_size[axis] > 0) size[axis] = fixed_size[axis];
+      period[axis] = below(5) < 2 ? size[axis] : 0;
+    }
+    options.ghost = needs.ghost;
+    options.lattice = needs.lattice;
+    options.next = true;
+    if (seed % 3 == 1 && needs.lattice != Stencil{}) {
+      options.streaming = below(2) == 0 ? Streaming::aa : Streaming::esoteric_pull;
+    }
+    if (seed % 7 == 6) options.layout = Layout::interleaved;
+    adopted = seed % 4 == 3;
+
+    // Ghost cells of no boundary keep their values, which only two arrays allow.
+    const int first = needs.lattice == Stencil{} ? 0 : 1;
+    for (int& side : sides_) side = first + below(needs.boundaries + 1 - first);
+    for (int count = below(4); count > 0; --count) add_body();
+  }
+
+  int below(int n) { return static_cast<int>(random_() % static_cast<unsigned>(n)); }
+
+  /// Adds a sphere, a box, a thin wall or rubble. No solid cell becomes fluid.
+  void add_body() {
+    Body body{.shape = static_cast<Shape>(below(4)), .owner = 1 + below(needs_.boundaries)};
+    for (int axis = 0; axis < needs_.dimensions; ++axis) {
+      body.centre[axis] = below(size[axis]);
+      body.reach[axis] = below(size[axis] / 3 + 1);
+    }
+    body.axis = below(needs_.dimensions);
+    bodies_.push_back(body);
+  }
+
+  /// The boundary that owns a cell, counted from 1; 0 for the domain and -1 for neither.
+  [[nodiscard]] int owner(Cell cell) const {
+    for (int axis = 2; axis >= 0; --axis) {
+      if (cell[axis] >= 0 && cell[axis] < size[axis]) continue;
+      const int side = sides_[2 * axis + (cell[axis] < 0 ? 0 : 1)];
+      return side == 0 ? -1 : side;
+    }
+    for (const Body& body : bodies_) {
+      if (covers(body, cell)) return body.owner;
+    }
+    return 0;
+  }
+
+  [[nodiscard]] Extent extent() const {
+    return needs_.dimensions == 2 ? Extent(size.x, size.y) : Extent(size);
+  }
+  [[nodiscard]] BlockOptions where() const {
+    return {.periodic = {period.x > 0, period.y > 0, period.z > 0}};
+  }
+
+  [[nodiscard]] std::string label() const {
+    return "seed " + std::to_string(seed_) + ", size " + to_string(size) + ", period " +
+           to_string(period) + ", " + std::to_string(bodies_.size()) + " bodies, " +
+           std::array{"pull", "aa", "esoteric"}[static_cast<std::size_t>(options.streaming)] +
+           (options.layout == Layout::planar ? "" : ", interleaved") + (adopted ? ", adopted" : "");
+  }
+
+  Cell size{1, 1, 1};
+  Cell period;
+  FieldOptions options;
+  bool adopted = false;
+  int least_steps = 0;  ///< In each call.
+
+ private:
+  enum class Shape : std::uint8_t { sphere, box, plate, rubble };
+  struct Body {
+    Shape shape;
+    int owner;
+    Cell centre{};
+    Cell reach{};
+    int axis = 0;
+  };
+
+  [[nodiscard]] bool covers(const Body& body, Cell cell) const {
+    Cell apart;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (body.owner == needs_.thick) {  // built of pairs of cells, which the seam must not cut
+        if (period[axis] > 1 && (cell[axis] | 1) == period[axis]) return false;
+        cell[axis] &= ~1;
+      }
+      apart[axis] = std::abs(cell[axis] - body.centre[axis]);
+      if (period[axis] > 0) apart[axis] = std::min(apart[axis], period[axis] - apart[axis]);
+    }
+    const Cell& r = body.reach;
+    switch (body.shape) {
+      case Shape::sphere:
+        return apart.x * apart.x + apart.y * apart.y + apart.z * apart.z <= r.y * r.y + 1;
+      case Shape::box:
+        return apart.x <= r.x && apart.y <= r.y && apart.z <= r.z;
+      case Shape::plate:
+        return apart[body.axis] == 0 && size[body.axis] > 1;
+      case Shape::rubble:
+        break;
+    }
+    return noise(seed_, cell, body.centre.x) < 0.1;
+  }
+
+  int seed_;
+  Needs needs_;
+  std::mt19937 random_;
+  Array<int, 6> sides_{};
+  std::vector<Body> bodies_;
+};
+
+}  // namespace limen::test
