@@ -91,6 +91,8 @@ need_toolchain() {
   need_python "$@"
 }
 
+need_blas() { need_packages libopenblas-dev=cblas.h liblapacke-dev=lapacke.h; }
+
 # configure PRESET [OPTION...]
 configure() {
   local preset=$1 generator=()
