@@ -48,12 +48,14 @@ TEST_F(GpuLaunch, ThrowsWithTheShapeThatWasRefused) {
 }
 
 __global__ void pass_through_shared(int* value, std::size_t slot) {
-  extern __shared__ int shared[];
+  int* const shared = shared_memory<int>();
   if (threadIdx.x == 1) {
     shared[slot] = 42;
   }
   __syncthreads();
-  *value = shared[slot];
+  if (threadIdx.x == 0) {
+    *value = shared[slot];
+  }
 }
 
 TEST_F(GpuLaunch, CanUseAllSharedMemory) {
@@ -91,6 +93,23 @@ TEST_F(GpuLaunch, ExchangesValuesBetweenLanesOfAnyCount) {
     EXPECT_EQ(report.from_neighbour, static_cast<std::uint64_t>(thread ^ 1) << 40);
     EXPECT_EQ(report.odd_lanes, 0xaaaaaaaaaaaaaaaaU >> (64 - lanes));
     ++thread;
+  }
+}
+
+__global__ void vote_in_half_the_lanes(int* results) {
+  const unsigned thread = threadIdx.x;
+  if (thread % 2 == 0) {
+    results[thread] = any_active_lane(thread == 4) ? 2 : 1;
+  }
+}
+
+TEST_F(GpuLaunch, VotesWithinAWarpWhoseLanesHaveParted) {
+  Buffer<int, Gpu> results(128);
+  launch(vote_in_half_the_lanes, {.threads = {128}}, {}, results.data());
+  const auto found = download(results);
+  EXPECT_EQ(found[4], 2);
+  for (std::size_t thread = 64; thread < 128; ++thread) {
+    EXPECT_EQ(found[thread], thread % 2 == 0 ? 1 : 0);
   }
 }
 

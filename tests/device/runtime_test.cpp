@@ -160,6 +160,9 @@ TEST_F(GpuRuntime, ReportsAFailedAllocationOnce) {
   EXPECT_THAT([] { (Buffer<char, Gpu>(std::size_t{1} << 50)); },
               ThrowsMessage<DeviceError>(HasSubstr("Malloc of 1125899906842624 bytes failed")));
   EXPECT_TRUE(peek_error().ok());
+  void* data = nullptr;
+  EXPECT_TRUE(LIMEN_TRY(Malloc, &data, std::size_t{1} << 50).out_of_memory());
+  EXPECT_FALSE(last_error().ok());
 }
 
 TEST_F(GpuRuntime, KeepsANativeErrorUntilItIsTaken) {
