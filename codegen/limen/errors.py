@@ -9,8 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import sympy
+
 _LIBRARY_FOLDERS = (
     Path(__file__).parent,
+    # A cluster's module system may have put it anywhere.
+    Path(sympy.__file__).parent,
     *(Path(sysconfig.get_path(kind)) for kind in ("stdlib", "purelib", "platlib")),
 )
 

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+import sympy
 from spec_files import contents, run_python, sweep_text, write_spec
 
 from limen.cli import main
@@ -218,6 +219,15 @@ def test_two_specs_that_hold_one_kernel_are_named(capsys):
     specs = [write_spec(Path(f"{name}.py"), "from limen.library import Heat") for name in "ab"]
     assert limen("generate", *specs) == 2
     assert "the specs a and b both hold 'Heat'" in capsys.readouterr().err
+
+
+def test_a_sympy_outside_site_packages_is_not_taken_for_the_users_code(monkeypatch):
+    Path("modules").mkdir()
+    Path("modules/sympy").symlink_to(Path(sympy.__file__).parent)
+    monkeypatch.setenv("PYTHONPATH", str(Path("modules").absolute()))
+    write_spec(SPEC, sweep_text("{u: Max(u, 1) if x == 0 else 0}"))
+    result = run_python("-m", "limen", "show", SPEC, folder=".")
+    assert result.stderr.startswith("limen: error: spec.py:6: Step: == and !=")
 
 
 def test_a_terminal_that_knows_only_ascii_gets_a_message_and_no_traceback():
