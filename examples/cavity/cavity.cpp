@@ -140,7 +140,7 @@ int main(int argc, char** argv) {
   Settings settings;
   Example example("Flow in a box whose lid moves");
   example.option("--size", settings.size, "Cells along each side; by default 128, or 48 in 3D",
-                 {.min = 2, .max = 1 << 16});
+                 {.min = 2, .max = 65536});
   example.option("--re", settings.reynolds, "Lid speed * side / viscosity",
                  {.min = 1e-6, .max = 1e9});
   example.option("--dim", settings.dimensions, "A square or a cube", {.min = 2, .max = 3});

@@ -98,7 +98,7 @@ int main(int argc, char** argv) {
   Settings settings;
   Example example("The drag on a cubic array of spheres in slow flow, over that on a lone sphere");
   example.option("--size", settings.size, "Cells from one sphere's centre to the next",
-                 {.min = 4, .max = 1 << 12});
+                 {.min = 4, .max = 4096});
   example.option("--solid-fraction", settings.solid_fraction,
                  "The spheres' share of the volume; they touch at 0.5236",
                  {.min = 0, .max = 0.5236});

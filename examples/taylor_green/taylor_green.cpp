@@ -113,7 +113,7 @@ Report simulate(const Settings& settings) {
 int main(int argc, char** argv) {
   Settings settings;
   Example example("The decay of the Taylor-Green vortex, and its dissipation over time");
-  example.option("--size", settings.size, "Cells along each side", {.min = 4, .max = 1 << 12});
+  example.option("--size", settings.size, "Cells along each side", {.min = 4, .max = 4096});
   example.option("--re", settings.reynolds, "One over the viscosity", {.min = 1e-3, .max = 1e9});
   example.option("--time", settings.time, "When to stop; at Re 1600 the dissipation peaks at 9",
                  {.min = 0.1, .max = 1e4});
