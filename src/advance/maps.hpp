@@ -13,13 +13,14 @@ template <class Backend>
 struct Maps {
   Buffer<std::uint32_t, Backend> words;
   Buffer<LinkMap::Row, Backend> records;
+  Buffer<LinkMap::Column, Backend> columns;
   LinkMap map;
   HeldCells held;
   std::string obstacle;  ///< What in this geometry rules out fusing, if anything.
 
-  /// Of the boundaries from `first` on. With `ghosts`, a ghost cell that is pulled from with no
+  /// Of the boundaries from `first` on. For `tiles`, a ghost cell that is pulled from with no
   /// boundary in between counts as a link too.
-  static Maps of_links(const Geometry& geometry, const Participants& kernels, std::size_t first, bool ghosts);
+  static Maps of_links(const Geometry& geometry, const Participants& kernels, std::size_t first, bool tiles);
   static Maps of_held_cells(const Geometry& geometry, const Participants& kernels);
 };
 

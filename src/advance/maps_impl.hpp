@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <limen/advance/gpu_tiles.hpp>
 #include <limen/device/atomic.hpp>
 #include <limen/device/device.hpp>
 #include <limen/grid/staging.hpp>
@@ -29,7 +30,7 @@ struct LinkMapBuilder {
   Box interior;
   Cell period;
   Stencil lattice;
-  bool ghosts;
+  bool tiles;
   bool complete;  ///< No boundary runs as a list.
   MapFindings* findings;
 
@@ -61,7 +62,7 @@ struct LinkMapBuilder {
     const std::uint32_t marks = word(cell);
     if (marks == LinkMap::solid) return 0;
     const bool at_face = !interior.grown({-1, -1, lattice.dimensions == 3 ? -1 : 0}).contains(cell);
-    const std::uint32_t open = ghosts && at_face ? unlinked(cell, false) : 0;
+    const std::uint32_t open = tiles && at_face ? unlinked(cell, false) : 0;
     const bool simple = open == 0 && !LinkMap::has_record(marks) && set_bits(marks & owners) <= 1;
     return simple ? 0 : (marks & LinkMap::links) | open;
   }
@@ -73,8 +74,20 @@ struct LinkMapBuilder {
     if (links != 0) atomic_add(&findings->rows, static_cast<std::uint64_t>(set_bits(links)) + 1);
   }
 
+  LIMEN_INLINE void mark_column(Cell cell, bool recorded) const {
+    const int axis = lattice.dimensions - 1;
+    std::uint32_t sections = 0;
+    for (int k = -LinkMap::near; k <= LinkMap::near; ++k) {
+      sections |= 1U << LinkMap::section(nearest_image(cell[axis] + k, interior.end[axis], period[axis]), interior.end[axis]);
+    }
+    cell[axis] = 0;
+    LinkMap::Column& column = map.columns[interior.index_of(cell)];
+    atomic_or(recorded ? &column.records : &column.links, sections);
+  }
+
   LIMEN_INLINE void open_record(Cell cell) const {
     const std::uint32_t links = recorded_links(cell);
+    if (tiles && (links != 0 || word(cell) > LinkMap::solid)) mark_column(cell, links != 0);
     if (links == 0) return;
     const std::uint64_t row = atomic_add(&findings->next_row, static_cast<std::uint64_t>(set_bits(links)) + 1);
     map.records[row].head = {links, 0};
@@ -96,17 +109,17 @@ struct LinkMapBuilder {
 };
 
 template <class Backend>
-Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, const Participants& kernels, std::size_t first, bool ghosts) {
+Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, const Participants& kernels, std::size_t first, bool tiles) {
   Maps maps;
   const Box interior = geometry.interior();
   const bool all_periodic = geometry.own_period() == Cell{geometry.size.x, geometry.size.y, geometry.dimensions == 3 ? geometry.size.z : 0};
-  if (first == kernels.size() && (!ghosts || all_periodic)) return maps;
+  if (first == kernels.size() && (!tiles || all_periodic)) return maps;
 
   const StreamView<Backend> stream;
   const Stencil lattice = evolution_of(*kernels[0].facts).lattice;
   maps.words = Buffer<std::uint32_t, Backend>(static_cast<std::size_t>(interior.count()));
   auto findings = to_backend<Backend>(std::vector<MapFindings>(1));
-  LinkMapBuilder builder{{maps.words.data()}, interior, geometry.own_period(), lattice, ghosts, first == 1, findings.data()};
+  LinkMapBuilder builder{{maps.words.data()}, interior, geometry.own_period(), lattice, tiles, first == 1, findings.data()};
 
   int owners = 0;
   for (std::size_t k = 1; k < kernels.size(); ++k) {
@@ -127,7 +140,8 @@ Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, const Participan
     return maps;
   }
   maps.records = Buffer<LinkMap::Row, Backend>(found.rows);
-  maps.map = builder.map = {maps.words.data(), maps.records.data()};
+  if (tiles) maps.columns = Buffer<LinkMap::Column, Backend>(static_cast<std::size_t>(interior.count() / geometry.size[lattice.dimensions - 1]));
+  maps.map = builder.map = {maps.words.data(), maps.records.data(), maps.columns.data()};
   for_cells(stream, interior, [=] LIMEN_HOST_DEVICE(Cell cell) { builder.open_record(cell); });
   for (std::size_t k = first; k < kernels.size(); ++k) {
     const auto assumed = link_use_of(*kernels[k].facts, lattice).assumed;

@@ -33,6 +33,17 @@ struct LinkMap {
   std::uint32_t* words = nullptr;  ///< None where there is nothing to say.
   Row* records = nullptr;
 
+  /// For tiles: where along the last axis each column of cells is near links, and near records.
+  /// A bit stands for a 32nd of the column.
+  struct Column {
+    std::uint32_t links;
+    std::uint32_t records;
+  };
+  static constexpr int near = 2;  ///< Planes.
+  Column* columns = nullptr;
+
+  [[nodiscard]] LIMEN_INLINE static int section(int plane, int planes) { return plane / ((planes + 31) / 32); }
+
   [[nodiscard]] LIMEN_INLINE static bool has_record(std::uint32_t word) { return word >= indirect; }
   [[nodiscard]] LIMEN_INLINE Row* record(std::uint32_t word) const { return records + (word - indirect); }
   /// The links that a word describes by itself.

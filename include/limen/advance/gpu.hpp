@@ -26,7 +26,7 @@ struct PassLoops<Gpu> {
   template <class Spec, class Number>
   static void run(const Pass<Spec, Number>& pass, StreamView<Gpu> stream) {
     const Tiles& tiles = pass.tiles;
-    LaunchShape shape{.blocks = {Box{{}, tiles.count}.count()}, .shared_bytes = tiles.shared_bytes};
+    LaunchShape shape{.blocks = {tiles.count.x, tiles.count.y, tiles.count.z}, .shared_bytes = tiles.shared_bytes};
     if constexpr (!streams<Spec, Number>) {
       shape.threads = {StencilTile<Spec, Number, 1>::lanes, tiles.rows};
       launch(tiles.steps == 1 ? stencil_tile_kernel<Spec, Number, 1> : stencil_tile_kernel<Spec, Number, stencil_steps<Spec, Number>>, shape, stream, pass);

@@ -39,8 +39,8 @@ struct StencilTile {
   static constexpr int height = dimensions == 3 ? 2 : 1;
   static constexpr int patch_cells = length * height;
   static constexpr int lanes = 32;  // of a row, which must not span two warps
-  static constexpr int most_rows = dimensions == 3 ? 16 : 1;
-  static constexpr int resident = dimensions == 2 ? 16 : Steps == 1 ? 2 : 1;
+  static constexpr int most_rows = dimensions == 2 ? 1 : Steps == 1 ? 8 : 16;
+  static constexpr int resident = dimensions == 2 ? 16 : Steps == 1 ? 3 : 1;
 
   static constexpr int halo = Steps * reach;
   static constexpr int halo_x = (halo + length - 1) / length * length;
@@ -80,13 +80,12 @@ struct StencilTile {
     }
 
     /// The interior cell that stands for cell k of the patch.
-    [[nodiscard]] __device__ __forceinline__ Cell interior(int k, int z) const {
-      return marching<dimensions>({clamped(x[k % length], 0, size.x - 1), clamped(y[k / length], 0, size.y - 1), nearest_image(z, size.z, period.z)});
+    [[nodiscard]] __device__ __forceinline__ Cell interior(int k, int plane) const {
+      return marching<dimensions>({clamped(x[k % length], 0, size.x - 1), clamped(y[k / length], 0, size.y - 1), plane});
     }
 
-    [[nodiscard]] __device__ __forceinline__ Patch load(const ThePass& pass, int z) const {
+    [[nodiscard]] __device__ __forceinline__ Patch load(const ThePass& pass, int plane) const {
       const Job<Sweep>& job = pass.template member<0>().job;
-      const int plane = nearest_image(z, size.z, period.z, reach);
       Patch patch;
       const auto for_each_row = [&](auto load_row) LIMEN_INLINED {
         unrolled<components * height>([&](auto k) LIMEN_INLINED {
@@ -105,13 +104,13 @@ struct StencilTile {
     }
 
     /// A bit for each cell of the patch that keeps its value.
-    [[nodiscard]] __device__ __forceinline__ std::uint32_t kept(const ThePass& pass, int z) const {
-      if (period.z == 0 && (z < 0 || z >= size.z)) return (1U << patch_cells) - 1;
+    [[nodiscard]] __device__ __forceinline__ std::uint32_t kept(const ThePass& pass, int plane) const {
+      if (plane < 0 || plane >= size.z) return (1U << patch_cells) - 1;
       std::uint32_t bits = outside;
       if (pass.held.words == nullptr) return bits;
       const auto gather = [&](auto count, auto run) LIMEN_INLINED {
         unrolled<decltype(count)::value>([&](auto k) LIMEN_INLINED {
-          const Cell cell = interior(k.value * run, z);
+          const Cell cell = interior(k.value * run, plane);
           bits |= (pass.held.word(cell) >> HeldCells::bit(cell.x) & ((1U << run) - 1)) << (k.value * run);
         });
       };
@@ -204,7 +203,7 @@ struct StencilTile {
     }
     Patch result;
     unrolled<patch_cells>([&](auto k) LIMEN_INLINED {
-      Site<decltype(k)::value> site{{{pass.template member<0>().job, column.interior(k.value, z)}}, window, shared, result};
+      Site<decltype(k)::value> site{{{pass.template member<0>().job, column.interior(k.value, nearest_image(z, column.size.z, column.period.z))}}, window, shared, result};
       Sweep::template apply<Real>(site, pass.template member<0>().constants);
     });
     if (kept == 0) return result;
@@ -224,7 +223,7 @@ __global__ __launch_bounds__((StencilTile<Spec, Number, Steps>::lanes * StencilT
   const auto tx = static_cast<int>(threadIdx.x);
   const auto ty = static_cast<int>(threadIdx.y);
   const Cell core{Tile::lanes * Tile::length - 2 * Tile::halo_x, pass.tiles.rows * Tile::height - 2 * Tile::halo_y, pass.tiles.chunk};
-  const Cell corner = tile_corner(pass.tiles, blockIdx.x, core.x, core.y);
+  const Cell corner = tile_corner(pass.tiles, core.x, core.y);
   const typename Tile::Column column(pass, corner + Cell{tx * Tile::length - Tile::halo_x, ty * Tile::height - Tile::halo_y, 0});
   const Box own = common({corner, corner + core}, {{}, column.size});
   std::uint32_t stored = 0;
@@ -236,7 +235,8 @@ __global__ __launch_bounds__((StencilTile<Spec, Number, Steps>::lanes * StencilT
   std::uint64_t kept = 0;  // a byte for each recent plane
   int newest = 0;
   const int first = corner.z - Tile::halo;
-  auto ahead = column.load(pass, first);
+  int plane = nearest_image(first, column.size.z, column.period.z, Tile::reach);
+  auto ahead = column.load(pass, plane);
 #ifndef LIMEN_TUNE_UNROLL
 #define LIMEN_TUNE_UNROLL 1
 #endif
@@ -244,8 +244,10 @@ __global__ __launch_bounds__((StencilTile<Spec, Number, Steps>::lanes * StencilT
 #pragma unroll copies
   for (int z = first; z < own.end.z + Tile::halo; ++z) {
     auto patch = ahead;
-    ahead = column.load(pass, z + 1);
-    const std::uint32_t kept_here = column.kept(pass, z);
+    const int here = plane;
+    plane = image_after(here, z + 1, column.size.z, column.period.z, Tile::reach);
+    ahead = column.load(pass, plane);
+    const std::uint32_t kept_here = column.kept(pass, here);
     unrolled<Steps>([&](auto s) LIMEN_INLINED {
       constexpr int behind = (decltype(s)::value + 1) * Tile::reach;
       const typename Tile::Shared shared{(ty * Tile::height + Tile::reach) * Tile::row_stride + s.value * Tile::ring * Tile::components * Tile::lanes + tx, newest};

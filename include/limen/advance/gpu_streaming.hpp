@@ -56,8 +56,15 @@ struct StreamingCell {
     return pass.map.words[(std::int64_t{cell.z} * pass.size.y + cell.y) * pass.size.x + cell.x];
   }
 
-  __device__ __forceinline__ static bool on_seam(const ThePass& pass, Cell cell, int axis) {
-    return pass.period[axis] != 0 && (cell[axis] == 0 || cell[axis] == pass.period[axis] - 1);
+  /// Bit 2 axis: the cell is the first along a periodic axis. The next bit: it is the last.
+  __device__ __forceinline__ static std::uint32_t seams_of(const ThePass& pass, Cell cell) {
+    std::uint32_t seams = 0;
+    unrolled<Links::dimensions>([&](auto axis) LIMEN_INLINED {
+      const int period = pass.period[axis.value];
+      seams |= (period != 0 && cell[axis.value] == 0 ? 1U : 0U) << (2 * axis.value);
+      seams |= (cell[axis.value] + 1 == period ? 2U : 0U) << (2 * axis.value);
+    });
+    return seams;
   }
 
   /// Starts the loads. A link that reflects gets the population that left along it.
@@ -65,7 +72,8 @@ struct StreamingCell {
     const std::byte* const at = base(pass, cell);
     const std::uint32_t links = LinkMap::reflected(word);
     Populations f;
-    if (!any_active_lane(links != 0 || on_seam(pass, cell, 0) || on_seam(pass, cell, 1) || on_seam(pass, cell, 2))) {
+    const std::uint32_t seams = recomputed(seams_of(pass, cell));
+    if (!any_active_lane((links | seams) != 0)) {
       unrolled<Links::size>([&](auto q) LIMEN_INLINED {
         f[q.value] = *reinterpret_cast<const Number*>(at + pass.pulled[q.value]);
       });
@@ -76,8 +84,8 @@ struct StreamingCell {
       constexpr int link = Links::lattice().opposite(decltype(q)::value);
       std::int64_t distance = pass.pulled[q.value];
       unrolled<3>([&](auto axis) LIMEN_INLINED {
-        if (c[axis.value] > 0 && cell[axis.value] == 0) distance += pass.periods[axis.value];
-        if (c[axis.value] < 0 && cell[axis.value] == pass.size[axis.value] - 1) distance -= pass.periods[axis.value];
+        if (c[axis.value] > 0 && has_bit(seams, 2 * axis.value)) distance += pass.periods[axis.value];
+        if (c[axis.value] < 0 && has_bit(seams, 2 * axis.value + 1)) distance -= pass.periods[axis.value];
       });
       f[q.value] = *reinterpret_cast<const Number*>(at + (has_bit(links, link) ? pass.own[link] : distance));
     });
@@ -93,28 +101,32 @@ struct StreamingCell {
     });
   }
 
-  // Not inlined, so that rare and long boundaries take no registers from the common path.
+  /// Fills in what the links of a word's record return, and gives their directions. The array lies
+  /// in memory, and so takes no registers.
   template <bool InTile, class Source>
-  __device__ __attribute__((noinline)) static Number recorded(const ThePass& pass, Cell cell, Source source, bool odd_step,
-                                                const LinkMap::Row* record, int link, int direction) {
-    return Links::template returning<InTile>(pass, cell, source, odd_step, record, link, direction);
+  __device__ __forceinline__ static std::uint32_t apply_record(const ThePass& pass, Cell cell, std::uint32_t word,
+                                                                  Source source, bool odd_step, Populations& by_link) {
+    Links::for_each_recorded(pass, word, [&](const LinkMap::Row* record, int link, int direction) LIMEN_INLINED {
+      by_link[direction] = Links::template returning<InTile>(pass, cell, source, odd_step, record, link, direction);
+    });
+    return pass.map.record(word)->head.links;
   }
 
-  /// Completes the pulled populations of a cell, as `pull` leaves them.
-  template <bool InTile, class Source>
-  __device__ __forceinline__ static void apply_links(const ThePass& pass, Cell cell, std::uint32_t word, Source source, bool odd_step, Populations& f) {
-    if (word <= LinkMap::solid) return;
-    if (!LinkMap::has_record(word)) {
-      reflect(pass, cell, word, f);
-      return;
-    }
-    Links::for_each_recorded(pass, word, [&](const LinkMap::Row* record, int link, int direction) LIMEN_INLINED {
-      const Number returning = recorded<InTile>(pass, cell, source, odd_step, record, link, direction);
-      for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
-        constexpr int q = Links::lattice().opposite(decltype(d)::value);
-        f[q] = direction == d.value ? returning : f[q];
-      });
+  __device__ __forceinline__ static void take(std::uint32_t links, const Populations& by_link, Populations& f) {
+    for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
+      if (has_bit(links, d.value)) f[Links::lattice().opposite(d.value)] = by_link[d.value];
     });
+  }
+
+  /// Completes what `pull` has loaded.
+  template <bool Records>
+  __device__ __forceinline__ static void apply_links(const ThePass& pass, Cell cell, std::uint32_t word, Populations& f) {
+    if (Records && LinkMap::has_record(word)) {
+      Populations by_link;
+      take(apply_record<false>(pass, cell, word, typename Links::InMemory{}, false, by_link), by_link, f);
+    } else if (word > LinkMap::solid) {
+      reflect(pass, cell, word, f);
+    }
   }
 
   struct CollisionSite : MemorySite<Sweep, Number> {
@@ -175,7 +187,7 @@ __global__ __launch_bounds__(fused_threads, (fused_blocks<Spec, Number>)) void f
   // In place, a solid cell would overwrite the populations that its neighbours' links read.
   if (pass.in_place && word == LinkMap::solid) return;
   auto f = Step::pull(pass, cell, word);
-  Step::template apply_links<false>(pass, cell, word, typename Step::Links::InMemory{}, false, f);
+  Step::template apply_links<true>(pass, cell, word, f);
   Step::collide(pass, cell, f);
   Step::template store<false>(pass, cell, f);
 }

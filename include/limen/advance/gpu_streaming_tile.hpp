@@ -11,6 +11,12 @@
 #include <limen/advance/gpu_streaming.hpp>
 #include <limen/advance/gpu_tiles.hpp>
 
+#ifndef LIMEN_TUNE_CLEAN
+#define LIMEN_TUNE_CLEAN true
+#endif
+#ifndef LIMEN_TUNE_STREAM
+#define LIMEN_TUNE_STREAM true
+#endif
 namespace limen::detail {
 
 template <class Spec, class Number>
@@ -75,6 +81,7 @@ struct StreamingTile {
   };
 
   /// Hands on the plane above `cell`, and returns what `cell` pulls, if it is `needed`.
+  template <bool Records>
   __device__ __forceinline__ static Populations stream(const ThePass& pass, Cell cell, std::uint32_t word, Stage stage,
                                                        bool needed, bool odd_step, const Populations& above) {
     const auto hand_on = [&](bool falling) LIMEN_INLINED {
@@ -84,19 +91,72 @@ struct StreamingTile {
     };
     hand_on(true);
     __syncthreads();
+    Populations by_link;
+    const std::uint32_t recorded = Records && needed && LinkMap::has_record(word) ? Step::template apply_record<true>(pass, cell, word, stage, odd_step, by_link) : 0;
     Populations f{};
     if (needed) {
       unrolled<Links::size>([&](auto q) LIMEN_INLINED { f[q.value] = stage.at(-Links::lattice().offset(q.value), q.value); });
-      if (LinkMap::reflected(word) != 0) {
+      if (recorded != 0) {
+        Step::take(recorded, by_link, f);
+      } else if (word > LinkMap::solid) {
         for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
           if (has_bit(word, d.value)) f[Links::lattice().opposite(d.value)] = stage.at({}, d.value);
         });
+        Step::reflect(pass, cell, word, f);
       }
-      Step::template apply_links<true>(pass, cell, word, stage, odd_step, f);
     }
     __syncthreads();
     hand_on(false);
     return f;
+  }
+
+  /// A thread's part of a tile.
+  struct Column {
+    Cell cell;   ///< As (x, row, 0).
+    int shared;  ///< Its place in shared memory.
+    int depth;   ///< How many steps after the first its values are good for.
+    bool stores;
+    int begin;  ///< The planes that the tile stores.
+    int end;
+  };
+
+  /// Tiles with no links, or none with a record, get loops of their own that need fewer registers.
+  template <bool HasLinks, bool Records>
+  __device__ __forceinline__ static void march(const ThePass& pass, const Column& column) {
+    const int size = marching<dimensions>(pass.size).z;
+    const int period = marching<dimensions>(pass.period).z;
+    const auto cell_in = [&](int plane) LIMEN_INLINED { return marching<dimensions>({column.cell.x, column.cell.y, plane}); };
+    const auto word_in = [&](int plane) LIMEN_INLINED { return HasLinks ? Step::word(pass, cell_in(plane)) : 0; };
+
+    // Loads run one plane ahead of their use, and the words that they depend on run two ahead.
+    // So index k of these belongs to plane z + 2 - k.
+    const int first = column.begin - halo;
+    const int last = column.end + halo - 1;
+    Array<int, steps + 2> planes{{nearest_image(first + 1, size, period), nearest_image(first, size, period)}};
+    Array<std::uint32_t, steps + 2> words{{word_in(planes[0]), word_in(planes[1])}};
+    Populations ahead = Step::pull(pass, cell_in(planes[1]), words[1]);
+    for (int z = first; z <= last; ++z) {
+      unrolled<steps + 1>([&](auto k) LIMEN_INLINED {
+        planes[steps + 1 - k.value] = planes[steps - k.value];
+        words[steps + 1 - k.value] = words[steps - k.value];
+      });
+      planes[0] = image_after(planes[1], z + 2, size, period);
+      Populations f = ahead;
+      Step::template apply_links<Records>(pass, cell_in(planes[2]), words[2], f);
+      words[0] = word_in(planes[0]);
+      // The last plane is loaded again, from cache, which is cheaper than a branch around the loads.
+      ahead = Step::pull(pass, cell_in(z < last ? planes[1] : planes[2]), z < last ? words[1] : 0);
+      Step::collide(pass, cell_in(planes[2]), f);
+
+      unrolled<halo>([&](auto k) LIMEN_INLINED {
+        constexpr int step = decltype(k)::value + 1;
+        const Stage stage{column.shared + k.value * stage_stride, ((z - step) & 1) * width};
+        const bool needed = column.depth >= step && z >= first + 2 * step;
+        f = stream<Records>(pass, cell_in(planes[2 + step]), words[2 + step], stage, needed, step % 2 == 1, f);
+        if (needed) Step::collide(pass, cell_in(planes[2 + step]), f);
+      });
+      if (column.stores && z - halo >= column.begin) Step::template store<LIMEN_TUNE_STREAM>(pass, cell_in(z - halo), f);
+    }
   }
 };
 
@@ -104,52 +164,32 @@ template <class Spec, class Number>
 __global__ __launch_bounds__((StreamingTile<Spec, Number>::most_threads), (StreamingTile<Spec, Number>::resident)) void streaming_tile_kernel(
     const LIMEN_GRID_CONSTANT StreamingPass<Spec, Number> pass) {
   using Tile = StreamingTile<Spec, Number>;
-  using Step = typename Tile::Step;
   constexpr int halo = Tile::halo;
+  static_assert(halo <= LinkMap::near);
   const Cell size = marching<Tile::dimensions>(pass.size);
-  const Cell period = marching<Tile::dimensions>(pass.period);
   const int rows = pass.tiles.rows;
   const int tx = static_cast<int>(threadIdx.x) % Tile::width;
   const int ty = static_cast<int>(threadIdx.x) / Tile::width;
-  const Cell corner = tile_corner(pass.tiles, blockIdx.x, Tile::width - 2 * halo, rows - 2 * Tile::halo_y);
-  const int last = smaller(corner.z + pass.tiles.chunk, size.z);
+  const Cell corner = tile_corner(pass.tiles, Tile::width - 2 * halo, rows - 2 * Tile::halo_y);
 
-  // How many steps this column is good for. One outside the block follows its nearest cell, unused.
-  int depth = smaller(tx, Tile::width - 1 - tx);
-  if (Tile::dimensions == 3) depth = smaller(depth, smaller(ty, rows - 1 - ty));
+  // A column outside the block follows the nearest one inside, and nothing reads its results.
   const Cell plain{corner.x + tx - halo, corner.y + ty - Tile::halo_y, 0};
-  const Cell image = wrapped(plain, period);
-  const Cell column{clamped(image.x, 0, size.x - 1), clamped(image.y, 0, size.y - 1), 0};
-  if (!(column == image)) depth = 0;
-  const bool stores = depth >= halo && column == plain;
-  const auto cell_at = [&](int z) LIMEN_INLINED {
-    return marching<Tile::dimensions>({column.x, column.y, nearest_image(z, size.z, period.z)});
-  };
+  const Cell image = wrapped(plain, marching<Tile::dimensions>(pass.period));
+  const Cell cell{clamped(image.x, 0, size.x - 1), clamped(image.y, 0, size.y - 1), 0};
+  int depth = cell == image ? smaller(tx, Tile::width - 1 - tx) : 0;
+  if (Tile::dimensions == 3) depth = smaller(depth, smaller(ty, rows - 1 - ty));
+  const typename Tile::Column column{cell, ty * Tile::row_stride + tx, depth, depth >= halo && cell == plain,
+                                     corner.z, smaller(corner.z + pass.tiles.chunk, size.z)};
 
-  // Loads run one plane ahead of their use, and the words that they depend on run two ahead.
-  const int first = corner.z - halo;
-  Array<std::uint32_t, Tile::steps + 2> words{};
-  words[0] = Step::word(pass, cell_at(first + 1));
-  words[1] = Step::word(pass, cell_at(first));
-  auto ahead = Step::pull(pass, cell_at(first), words[1]);
-  for (int z = first; z < last + halo; ++z) {
-    unrolled<Tile::steps + 1>([&](auto k) LIMEN_INLINED { words[Tile::steps + 1 - k.value] = words[Tile::steps - k.value]; });
-    auto f = ahead;
-    Step::template apply_links<false>(pass, cell_at(z), words[2], typename Step::Links::InMemory{}, false, f);
-    words[0] = Step::word(pass, cell_at(z + 2));
-    if (z + 1 < last + halo) ahead = Step::pull(pass, cell_at(z + 1), words[1]);
-    Step::collide(pass, cell_at(z), f);
-
-    unrolled<halo>([&](auto k) LIMEN_INLINED {
-      constexpr int step = decltype(k)::value + 1;
-      const typename Tile::Stage stage{ty * Tile::row_stride + k.value * Tile::stage_stride + tx, ((z - step) & 1) * Tile::width};
-      const bool needed = depth >= step && z >= first + 2 * step;
-      f = Tile::stream(pass, cell_at(z - step), words[2 + step], stage, needed, step % 2 == 1, f);
-      if (needed) Step::collide(pass, cell_at(z - step), f);
-    });
-    if (stores && z - halo >= corner.z) {
-      Step::template store<true>(pass, marching<Tile::dimensions>({column.x, column.y, z - halo}), f);
-    }
+  LinkMap::Column near{};
+  if (pass.map.columns != nullptr) near = pass.map.columns[std::int64_t{cell.y} * size.x + cell.x];
+  const std::uint32_t sections = (2U << LinkMap::section(column.end - 1, size.z)) - (1U << LinkMap::section(column.begin, size.z));
+  if (__syncthreads_or((near.records & sections) != 0) != 0) {
+    Tile::template march<true, true>(pass, column);
+  } else if (!LIMEN_TUNE_CLEAN || __syncthreads_or((near.links & sections) != 0) != 0) {
+    Tile::template march<true, false>(pass, column);
+  } else {
+    Tile::template march<false, false>(pass, column);
   }
 }
 

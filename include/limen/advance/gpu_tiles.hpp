@@ -25,12 +25,12 @@ std::size_t most_shared_bytes();
 /// The shape that should take the least time on the current GPU.
 Tiles choose_tiles(const TileKernel& kernel, const Geometry& geometry);
 
-/// The first cell that a tile stores, as (x, row, plane).
-LIMEN_INLINE Cell tile_corner(const Tiles& tiles, unsigned index, int core_x, int core_y) {
-  const auto tile = static_cast<int>(index);
-  const int row = tile / tiles.count.x;
-  return {tile % tiles.count.x * core_x, row % tiles.count.y * core_y, row / tiles.count.y * tiles.chunk};
+#if LIMEN_DEVICE_COMPILER
+/// The first cell that this thread block's tile stores, as (x, row, plane).
+__device__ __forceinline__ Cell tile_corner(const Tiles& tiles, int core_x, int core_y) {
+  return {static_cast<int>(blockIdx.x) * core_x, static_cast<int>(blockIdx.y) * core_y, static_cast<int>(blockIdx.z) * tiles.chunk};
 }
+#endif
 
 /// Turns (x, y, z) into (x, row, plane), and back.
 template <int Dimensions>
@@ -42,11 +42,12 @@ LIMEN_INLINE constexpr int clamped(int i, int least, int most) { return larger(l
 
 /// The cell of an axis that stands for `i`: its periodic image, or else the nearest one.
 LIMEN_INLINE constexpr int nearest_image(int i, int size, int period, int ghost = 0) {
-  if (i >= 0 && i < size) return i;
-  if (period == 0) return clamped(i, -ghost, size - 1 + ghost);
-  while (i < 0) i += period;
-  while (i >= period) i -= period;
-  return i;
+  return period == 0 ? clamped(i, -ghost, size - 1 + ghost) : wrapped(i, period);
+}
+
+/// The same with no division, given the cell that stands for `i - 1`.
+LIMEN_INLINE constexpr int image_after(int before, int i, int size, int period, int ghost = 0) {
+  return period == 0 ? clamped(i, -ghost, size - 1 + ghost) : before + 1 == period ? 0 : before + 1;
 }
 
 }  // namespace limen::detail

@@ -69,6 +69,14 @@ __device__ __forceinline__ T* shared_memory() {
   return reinterpret_cast<T*>(limen_shared_bytes);
 }
 
+/// Keeps the compiler from moving what depends on `value` out of a loop, into registers.
+__device__ __forceinline__ std::uint32_t recomputed(std::uint32_t value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 /// Whether `vote` holds in any of the lanes that happen to be here together, this one included.
 __device__ __forceinline__ bool any_active_lane(bool vote) {
 #ifdef __HIP__
