@@ -9,16 +9,35 @@
 namespace limen {
 
 // The C functions by their own names: they exist on every device, and no argument is promoted.
-#define LIMEN_UNARY(name, c_name)                             \
-  LIMEN_INLINE float name(float a) { return ::c_name##f(a); } \
-  LIMEN_INLINE double name(double a) { return ::c_name(a); }
-#define LIMEN_BINARY(name)                                              \
-  LIMEN_INLINE float name(float a, float b) { return ::name##f(a, b); } \
-  LIMEN_INLINE double name(double a, double b) { return ::name(a, b); }
+// They are templates so that, after `using namespace limen`, the C library's own still win.
+#define LIMEN_UNARY(name, c_name)      \
+  template <class = void>              \
+  LIMEN_INLINE float name(float a) {   \
+    return ::c_name##f(a);             \
+  }                                    \
+  template <class = void>              \
+  LIMEN_INLINE double name(double a) { \
+    return ::c_name(a);                \
+  }
+#define LIMEN_BINARY(name)                       \
+  template <class = void>                        \
+  LIMEN_INLINE float name(float a, float b) {    \
+    return ::name##f(a, b);                      \
+  }                                              \
+  template <class = void>                        \
+  LIMEN_INLINE double name(double a, double b) { \
+    return ::name(a, b);                         \
+  }
 
 // Correctly rounded, so the same bits on every back end.
-LIMEN_INLINE float fma(float a, float b, float c) { return ::fmaf(a, b, c); }
-LIMEN_INLINE double fma(double a, double b, double c) { return ::fma(a, b, c); }
+template <class = void>
+LIMEN_INLINE float fma(float a, float b, float c) {
+  return ::fmaf(a, b, c);
+}
+template <class = void>
+LIMEN_INLINE double fma(double a, double b, double c) {
+  return ::fma(a, b, c);
+}
 LIMEN_UNARY(sqrt, sqrt)
 LIMEN_UNARY(abs, fabs)
 LIMEN_UNARY(floor, floor)
@@ -47,7 +66,10 @@ LIMEN_BINARY(pow)
 #undef LIMEN_UNARY
 #undef LIMEN_BINARY
 
-LIMEN_INLINE std::int32_t abs(std::int32_t a) { return a < 0 ? -a : a; }
+template <class = void>
+LIMEN_INLINE std::int32_t abs(std::int32_t a) {
+  return a < 0 ? -a : a;
+}
 
 /// A select, not fmin: it vectorises, agrees everywhere on zeros, and keeps a NaN in `a`.
 template <class Number>
