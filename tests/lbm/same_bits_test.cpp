@@ -83,7 +83,7 @@ Outcome through_rubble(Streaming streaming, Order order, int steps) {
 
   Flags flags = walled(block, [](Cell cell) { return noise(2, cell) < 0.1; });
   const auto claim = [&](const char* name, const auto& region) {
-    const Flag flag = flags.add(name);
+    Flag flag = flags.add(name);
     flags.set(flag, region);
     return flag;
   };
