@@ -31,10 +31,9 @@ class Peer:
 
 
 PEERS = [
-    Peer("Kbc", "D3Q27"),  # the slowest to generate go first
     *(
         Peer(m, q)
-        for m in ("Cumulant", "Central", "Mrt", "Regularised", "Srt")
+        for m in ("Cumulant", "Kbc", "Central", "Mrt", "Regularised", "Srt")
         for q in ("D3Q27", "D3Q19")
     ),
     Peer("Trt", "D3Q27"),
@@ -147,6 +146,7 @@ def _config(peer: Peer):
     """The same models as in sweeps/kernels.py."""
     import lbmpy
     import sympy
+    from lbmpy.methods.default_moment_sets import cascaded_moment_sets_literature
 
     stencil, omega = lbmpy.LBStencil(lbmpy.Stencil[peer.lattice]), _parameter()
 
@@ -163,9 +163,10 @@ def _config(peer: Peer):
         "Central": ("CENTRAL_MOMENT", {"nested_moments": _hermite_moments(stencil)}),
         "Cumulant": ("CUMULANT", {}),
         "Kbc": (
-            "TRT_KBC_N1",
+            "MRT",
             {
-                "relaxation_rates": [omega, sympy.Symbol("free")],
+                "nested_moments": cascaded_moment_sets_literature(stencil),
+                "relaxation_rates": [omega, *[sympy.Symbol("free")] * 9],
                 "entropic": True,
                 "zero_centered": False,
                 "continuous_equilibrium": True,

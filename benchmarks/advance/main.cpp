@@ -68,7 +68,7 @@ class Problem {
         speed_result<Number, Backend>(extent_, lattice_, seconds[0] / steps, seconds[1]);
     const Plan plan = ours.plan(block);
     result.bare = seconds[2] * steps / seconds[0];
-    result.schedules = schedules;
+    result.schedules = std::move(schedules);
     result.reason = plan.reason;
     result.note =
         to_string(plan.schedule) + (", " + std::to_string(plan.steps_per_pass)) + " a pass";

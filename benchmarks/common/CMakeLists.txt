@@ -2,7 +2,7 @@ set(LIMEN_BENCHMARK_PEERS "" CACHE PATH "The folder that benchmarks/peers.py has
 set(LIMEN_BENCHMARK_SHRINK 1 CACHE STRING "Divides the sides of the benchmarks' grids")
 
 add_library(bench_report STATIC EXCLUDE_FROM_ALL)
-limen_target_sources(bench_report report.cpp timing.cpp)
+limen_target_sources(bench_report peer_kernel.cpp report.cpp timing.cpp)
 target_include_directories(bench_report PUBLIC .)
 target_link_libraries(bench_report PUBLIC limen::device)
 
@@ -24,8 +24,7 @@ if(LIMEN_BENCHMARK_PEERS)
                                                HIP_STANDARD 20)
   target_compile_options(bench_peers PRIVATE
     -w "$<$<COMPILE_LANGUAGE:CXX>:-Ofast;-march=${LIMEN_CPU_ARCH}>")
-  target_include_directories(bench_peers PRIVATE .)
-  target_link_libraries(bench_peers PRIVATE limen::device OpenMP::OpenMP_CXX)
+  target_link_libraries(bench_peers PRIVATE bench_report OpenMP::OpenMP_CXX)
   # Nothing names the kernels: they add themselves to a table.
   target_link_libraries(bench_grids INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,bench_peers>")
 endif()

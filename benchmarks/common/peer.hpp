@@ -22,11 +22,15 @@ class Peer {
   Peer(Extent extent, const FieldOptions& options, StreamView<Backend> stream)
       : block_(extent), field_(block_.template add<Real>("peer", options)), stream_(stream) {}
 
-  /// For a D3Q27 kernel that stores whole populations, weights included.
-  void store_weights() {
-    for (int q = 0; q < D3Q27.size; ++q) {
-      double& weight = bias_[static_cast<std::size_t>(q)] = 1;
-      for (int axis = 0; axis < 3; ++axis) weight *= D3Q27.offset(q)[axis] == 0 ? 2.0 / 3 : 1.0 / 6;
+  /// For a kernel on D3Q19 or D3Q27 that stores whole populations, weights included.
+  void store_weights(Stencil lattice) {
+    using ByLength = std::array<double, 4>;
+    const ByLength weights = lattice == D3Q19 ? ByLength{1.0 / 3, 1.0 / 18, 1.0 / 36}
+                                              : ByLength{8.0 / 27, 2.0 / 27, 1.0 / 54, 1.0 / 216};
+    for (int q = 0; q < lattice.size; ++q) {
+      const Cell c = lattice.offset(q);
+      const int squared_length = c.x * c.x + c.y * c.y + c.z * c.z;
+      bias_[static_cast<std::size_t>(q)] = weights[static_cast<std::size_t>(squared_length)];
     }
   }
 

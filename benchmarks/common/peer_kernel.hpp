@@ -33,10 +33,7 @@ struct PeerKernel {
 };
 
 template <class Backend>
-std::vector<PeerKernel<Backend>>& peer_kernels() {
-  static std::vector<PeerKernel<Backend>> kernels;
-  return kernels;
-}
+std::vector<PeerKernel<Backend>>& peer_kernels();
 
 template <class Backend>
 bool add_peer_kernel(const char* name, void (*run)(const PeerCall<Backend>&),

@@ -24,5 +24,4 @@ KERNELS = [
     step(name + stencil.name, stencil, collision)
     for name, collision in (INCOMPRESSIBLE | COMPRESSIBLE).items()
     for stencil in (D3Q19, D3Q27)
-    if (name, stencil) != ("Kbc", D3Q19)
 ]

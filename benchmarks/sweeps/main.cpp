@@ -6,6 +6,7 @@
 #include "CumulantD3Q19.hpp"
 #include "CumulantD3Q27.hpp"
 #include "Heat.hpp"
+#include "KbcD3Q19.hpp"
 #include "KbcD3Q27.hpp"
 #include "MrtD3Q19.hpp"
 #include "MrtD3Q27.hpp"
@@ -33,7 +34,7 @@ Result compare(const Sweep<Kernel, Number, Backend>& ours, Extent extent,
     block.end_step();
   };
   Peer<Number, Backend> peer(extent, {.next = true, .lattice = options.lattice}, stream);
-  if constexpr (std::is_same_v<Kernel, KbcD3Q27Kernel>) peer.store_weights();
+  if constexpr (one_of<Kernel, KbcD3Q19Kernel, KbcD3Q27Kernel>) peer.store_weights(options.lattice);
   const std::string name = Kernel::traits.name;
   peer.set_sweep(std::is_same_v<Number, double> ? name + "Double" : name, parameter);
 
@@ -85,9 +86,9 @@ void add_rows(Report& report) {
   add_row(report, "P4", "TrtD3Q19 esoteric pull", large, roofline,
           collision<Trt>(Streaming::esoteric_pull));
   add_collisions<SrtD3Q19Kernel, MrtD3Q19Kernel, RegularisedD3Q19Kernel, CentralD3Q19Kernel,
-                 CumulantD3Q19Kernel, SrtD3Q27Kernel, TrtD3Q27Kernel, MrtD3Q27Kernel,
-                 RegularisedD3Q27Kernel, CentralD3Q27Kernel, CumulantD3Q27Kernel, KbcD3Q27Kernel>(
-      report, medium);
+                 CumulantD3Q19Kernel, KbcD3Q19Kernel, SrtD3Q27Kernel, TrtD3Q27Kernel,
+                 MrtD3Q27Kernel, RegularisedD3Q27Kernel, CentralD3Q27Kernel, CumulantD3Q27Kernel,
+                 KbcD3Q27Kernel>(report, medium);
 
   add_row<Cpu>(report, "P13", "one step, heat", large, {1}, heat<Cpu>);
   add_row<Cpu>(report, "P13", "one step, TrtD3Q19", {192, 192, 192}, {1},
