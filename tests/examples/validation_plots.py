@@ -70,5 +70,6 @@ def draw(reports, folder):
         if runs:
             figure = Figure(figsize=(9, 3.4), dpi=90, layout="constrained")
             plot(figure, runs)
-            figure.axes[0].legend(fontsize="small")
+            entries = figure.axes[0].get_legend_handles_labels()
+            figure.legend(*entries, loc="outside upper center", ncols=5, frameon=False)
             figure.savefig(folder / f"{plot.__name__}.png")
