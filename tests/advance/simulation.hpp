@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -46,13 +45,13 @@ class Simulation {
   }
 
   void bind(const World& world) {
-    flags_.emplace(block);
+    flags_ = Flags<Backend>(block);
     for (int k = 0; k <= Kernels::needs.boundaries; ++k) {
-      flags_->set(flags_->add(flag(k).name()), [&](Cell cell) { return world.owner(cell) == k; });
+      flags_.set(flags_.add(flag(k).name()), [&](Cell cell) { return world.owner(cell) == k; });
     }
     each_boundary([&](auto& boundary, int k) {
       with_payload(boundary, k, world.size.x, [&](auto... payload) {
-        boundary.bind(block, *flags_, {.boundary = flag(k), .domain = flag(0)}, payload...);
+        boundary.bind(block, flags_, {.boundary = flag(k), .domain = flag(0)}, payload...);
       });
     });
   }
@@ -82,8 +81,8 @@ class Simulation {
   };
 
   State state() {
-    check_finite(block, u, *flags_, flag(0));
-    State state{block.step(), checksum(block, u, *flags_, flag(0)), download(block, u), {}};
+    check_finite(block, u, flags_, flag(0));
+    State state{block.step(), checksum(block, u, flags_, flag(0)), download(block, u), {}};
     wrap(block, u);
     each_boundary([&](auto& boundary, int) { measure(boundary, state.forces); });
     return state;
@@ -133,7 +132,7 @@ class Simulation {
     }
   }
 
-  std::optional<Flags<Backend>> flags_;
+  Flags<Backend> flags_{block};
 };
 
 }  // namespace limen::test

@@ -123,6 +123,7 @@ TYPED_TEST(Boundaries, TakeASolversRecordsOnItsPitchedField) {
   expect_values(3);
 
   std::vector<float> values;  // in the order of the records
+  values.reserve(records.size());
   for (const Record& r : records) values.push_back(static_cast<float>(noise(4, {r.x, r.y, r.z})));
   hold.update(block, values);
   hold.run(block);

@@ -105,7 +105,7 @@ TYPED_TEST(Lists, OfAClosedBoxHaveALinkForEachPairOfNeighbours) {
 
 /// A block somewhere in a grid of random wall, fluid and unflagged cells.
 struct RandomGrid {
-  RandomGrid(int seed_, Kind kind) : seed(seed_) {
+  RandomGrid(int number, Kind kind) : seed(number) {
     std::mt19937 random(static_cast<unsigned>(seed));
     const auto below = [&](int n) { return static_cast<int>(random() % static_cast<unsigned>(n)); };
     rule = rule_of(kind, std::array{D2Q5, D2Q9, D3Q7, D3Q15, D3Q19, D3Q27}.at(random() % 6));

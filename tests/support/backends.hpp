@@ -53,7 +53,9 @@ struct BackendNames {
 }  // namespace limen::test
 
 /// Declares a suite whose TYPED_TESTs run with each back end of this build as TypeParam.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name of a class
 #define LIMEN_BACKEND_SUITE(Suite)                             \
   template <class Backend>                                     \
   class Suite : public ::limen::test::BackendTest<Backend> {}; \
   TYPED_TEST_SUITE(Suite, ::limen::test::Backends, ::limen::test::BackendNames)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -115,7 +115,7 @@ class LinkList {
   /// Built where the flags are: on all cores, or on the GPU.
   static LinkList from_flags(const Flags<Backend>& flags, const Selection& selection,
                              const ListRule& rule);
-  static LinkList from_records(const Geometry& geometry, const Records& records,
+  static LinkList from_records(const Geometry& geometry, const Records& given,
                                const ListRule& rule);
 
   [[nodiscard]] const Entries& entries() const { return entries_; }
