@@ -28,6 +28,8 @@ list(APPEND nvcc_flags --fmad=false $<$<BOOL:${LIMEN_WERROR}>:--Werror=all-warni
 
 add_library(limen_options INTERFACE)
 add_library(limen::options ALIAS limen_options)
+# CMake gives the link step --offload-arch too.
+target_link_options(limen_options INTERFACE $<$<LINK_LANGUAGE:HIP>:-Wno-unused-command-line-argument>)
 target_compile_options(limen_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
   "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags}>"
