@@ -23,7 +23,7 @@ def parse_arguments():
     add("--stored", action="store_true", help="run nothing: judge the reports in that file")
     add("--plots", type=Path, metavar="FOLDER", help="also draw the plots; needs Matplotlib")
     add("--bin", type=Path, default=ROOT / "build/bin", help="the folder of the examples")
-    add("--jobs", type=int, default=1, help="runs at a time; all together take 32 GB of a GPU")
+    add("--jobs", type=int, default=1, help="runs at a time; all need about 35 GB of a GPU")
     add("--timeout", type=float, help="seconds after which a run counts as failed")
     add("--options", default="", help="for every run, such as --options='--precision f64'")
     arguments = parser.parse_args()
