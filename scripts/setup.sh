@@ -61,7 +61,8 @@ except ImportError:  # Python 3.10
     from pip._vendor import tomli as tomllib
 project = tomllib.loads(pathlib.Path("pyproject.toml").read_text("utf-8"))["project"]
 extras = [project["optional-dependencies"][name] for name in sys.argv[1:]]
-print("cmake>=3.28", "ninja", *sum(extras, project["dependencies"]), sep="\n")
+# Configuring reads the specs of the tests, which import NumPy.
+print("cmake>=3.28", "ninja", "numpy", *sum(extras, project["dependencies"]), sep="\n")
 PYTHON
 }
 
