@@ -85,6 +85,7 @@ Analysis::Analysis(const Participants& kernels, const BlockState& block) : evolu
 
   field = kernels[0].fields[static_cast<std::size_t>(evolution.slot)];
   in_place = stored(block, field).streaming != Streaming::pull;
+  owned = stored(block, field).memory != nullptr;
   // Boundaries keep their order, so those before a list are lists too.
   for (std::size_t k = 1; k < kernels.size(); ++k) {
     std::string why = why_list(*this, kernels, block, kernels[k]);

@@ -15,6 +15,7 @@ struct Analysis {
   Evolution evolution;
   std::string field;  ///< The one that evolves.
   bool in_place = false;
+  bool owned = false;  ///< By the block.
 
   /// The fields whose ghost layers are read: those that change from step to step, and the others.
   std::vector<std::string> changing;

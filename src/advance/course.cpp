@@ -57,7 +57,7 @@ template <class Backend>
 PassShape Course<Backend>::shape(const Tiles& tiles) const {
   // Lists write into ghost cells, which the pass must then read in place of their images.
   const Cell period = analysis_.first_fused == 1 ? geometry_.own_period() : Cell{};
-  return {tiles, geometry_.size, period, analysis_.in_place, maps_.value().map, maps_.value().held};
+  return {tiles, geometry_.size, period, analysis_.in_place, analysis_.owned, maps_.value().map, maps_.value().held};
 }
 
 template <class Backend>

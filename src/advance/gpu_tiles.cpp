@@ -28,7 +28,7 @@ Tiles choose_tiles(const TileKernel& kernel, const Geometry& geometry) {
   double least_time = std::numeric_limits<double>::infinity();
   for (int rows = kernel.most_rows; rows > 0; --rows) {
     const int core_y = flat ? 1 : rows * kernel.cells_per_row - 2 * kernel.halo;
-    const std::size_t bytes = static_cast<std::size_t>(rows) * kernel.row_bytes + kernel.extra_bytes;
+    const auto bytes = static_cast<std::size_t>(rows * kernel.row_bytes + kernel.extra_bytes);
     if (core_y < 1 || bytes > gpu.most_shared_bytes_per_block || pieces(size.y, core_y) > UINT16_MAX) continue;
     for (int chunks = 1; chunks <= std::min(size.z, most_chunks); ++chunks) {
       const int chunk = pieces(size.z, chunks);

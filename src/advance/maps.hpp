@@ -13,7 +13,7 @@ template <class Backend>
 struct Maps {
   Buffer<std::uint32_t, Backend> words;
   Buffer<LinkMap::Row, Backend> records;
-  Buffer<LinkMap::Column, Backend> columns;
+  Buffer<std::uint32_t, Backend> columns;
   LinkMap map;
   HeldCells held;
   std::string obstacle;  ///< What in this geometry rules out fusing, if anything.

@@ -74,21 +74,20 @@ struct LinkMapBuilder {
     if (links != 0) atomic_add(&findings->rows, static_cast<std::uint64_t>(set_bits(links)) + 1);
   }
 
-  LIMEN_INLINE void mark_column(Cell cell, bool recorded) const {
+  LIMEN_INLINE void mark_column(Cell cell) const {
     const int axis = lattice.dimensions - 1;
     std::uint32_t sections = 0;
     for (int k = -LinkMap::near; k <= LinkMap::near; ++k) {
       sections |= 1U << LinkMap::section(nearest_image(cell[axis] + k, interior.end[axis], period[axis]), interior.end[axis]);
     }
     cell[axis] = 0;
-    LinkMap::Column& column = map.columns[interior.index_of(cell)];
-    atomic_or(recorded ? &column.records : &column.links, sections);
+    atomic_or(&map.columns[interior.index_of(cell)], sections);
   }
 
   LIMEN_INLINE void open_record(Cell cell) const {
     const std::uint32_t links = recorded_links(cell);
-    if (tiles && (links != 0 || word(cell) > LinkMap::solid)) mark_column(cell, links != 0);
     if (links == 0) return;
+    if (tiles) mark_column(cell);
     const std::uint64_t row = atomic_add(&findings->next_row, static_cast<std::uint64_t>(set_bits(links)) + 1);
     map.records[row].head = {links, 0};
     word(cell) = LinkMap::indirect | static_cast<std::uint32_t>(row);
@@ -140,7 +139,7 @@ Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, const Participan
     return maps;
   }
   maps.records = Buffer<LinkMap::Row, Backend>(found.rows);
-  if (tiles) maps.columns = Buffer<LinkMap::Column, Backend>(static_cast<std::size_t>(interior.count() / geometry.size[lattice.dimensions - 1]));
+  if (tiles && found.rows > 0) maps.columns = Buffer<std::uint32_t, Backend>(static_cast<std::size_t>(interior.count() / geometry.size[lattice.dimensions - 1]));
   maps.map = builder.map = {maps.words.data(), maps.records.data(), maps.columns.data()};
   for_cells(stream, interior, [=] LIMEN_HOST_DEVICE(Cell cell) { builder.open_record(cell); });
   for (std::size_t k = first; k < kernels.size(); ++k) {

@@ -86,16 +86,11 @@ Binding<Backend>& Bindings<Backend>::mutable_of(const BlockState& block) {
 }
 
 template <class Backend>
-ListRange Bindings<Backend>::range(const BlockState& block, Part part, std::size_t blocks) const {
+ListRange Bindings<Backend>::range(const BlockState& block, Part part) const {
   const Binding<Backend>& binding = of(block);
   const Entries& entries = binding.list.entries();
   const std::uint32_t count = entries.end(part) - entries.begin(part);
-  std::uint32_t per_unit = 2048;
-  if constexpr (std::is_same_v<Backend, Gpu>) {
-    constexpr std::size_t fills_device = std::size_t{1} << 18;
-    per_unit = static_cast<std::uint32_t>(facts_->traits.threads);
-    if (count * blocks >= fills_device) per_unit *= entries_per_thread(facts_->traits.kind);
-  }
+  const auto per_unit = static_cast<std::uint32_t>(std::is_same_v<Backend, Gpu> ? facts_->traits.threads : 2048);
   return {binding.payloads, entries.begin(part), entries.end(part), per_unit, 0,
           (count + per_unit - 1) / per_unit, entries};
 }

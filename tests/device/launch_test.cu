@@ -7,6 +7,7 @@
 #include <limen/device/graph.hpp>
 #include <limen/device/half.hpp>
 #include <limen/device/launch.hpp>
+#include <limen/device/shared_memory.hpp>
 #include <limen/device/native_types.hpp>
 #include <vector>
 

@@ -33,14 +33,9 @@ struct LinkMap {
   std::uint32_t* words = nullptr;  ///< None where there is nothing to say.
   Row* records = nullptr;
 
-  /// For tiles: where along the last axis each column of cells is near links, and near records.
-  /// A bit stands for a 32nd of the column.
-  struct Column {
-    std::uint32_t links;
-    std::uint32_t records;
-  };
+  /// For tiles: where each column along the last axis is near a record. A bit stands for a 32nd.
+  std::uint32_t* columns = nullptr;
   static constexpr int near = 2;  ///< Planes.
-  Column* columns = nullptr;
 
   [[nodiscard]] LIMEN_INLINE static int section(int plane, int planes) { return plane / ((planes + 31) / 32); }
 

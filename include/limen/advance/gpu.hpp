@@ -3,6 +3,7 @@
 
 #include <limen/advance/executor_members.hpp>
 #include <limen/advance/gpu_stencil_tile.hpp>
+#include <limen/advance/gpu_streaming.hpp>
 #include <limen/advance/gpu_streaming_tile.hpp>
 
 namespace limen::detail {
@@ -32,12 +33,12 @@ struct PassLoops<Gpu> {
       launch(tiles.steps == 1 ? stencil_tile_kernel<Spec, Number, 1> : stencil_tile_kernel<Spec, Number, stencil_steps<Spec, Number>>, shape, stream, pass);
     } else if (tiles.steps == 1) {
       const auto launch_slab = [&](const Slab& slab) {
-        launch(fused_kernel<Spec, Number>, {.blocks = {slab.units}, .threads = {fused_threads}}, stream, StreamingPass<Spec, Number>(pass), slab);
+        launch(fused_kernel<Spec, Number>, {.blocks = {slab.units}, .threads = {FusedStep<Spec, Number>::threads}, .early = true}, stream, StreamingPass<Spec, Number>(pass), slab);
       };
-      cut_into_slabs({{}, pass.size}, {.items_per_unit = fused_threads}, Callback<const Slab&>(launch_slab));
+      cut_into_slabs({{}, pass.size}, {.items_per_unit = FusedStep<Spec, Number>::threads}, Callback<const Slab&>(launch_slab));
     } else if constexpr (evolution<Spec, Number>.alone) {
       shape.threads = {StreamingTile<Spec, Number>::width * tiles.rows};
-      launch(streaming_tile_kernel<Spec, Number>, shape, stream, StreamingPass<Spec, Number>(pass));
+      launch(streaming_tile_kernel<Spec, Number>, shape, stream, TilePass<Spec, Number>(pass));
     }
   }
 

@@ -14,8 +14,8 @@ struct TileKernel {
   int core_x = 1;         ///< Cells along x that a tile stores.
   int cells_per_row = 1;  ///< Along y, for each row of threads.
   int most_rows = 1;
-  std::size_t row_bytes = 0;  ///< Of shared memory.
-  std::size_t extra_bytes = 0;
+  std::ptrdiff_t row_bytes = 0;  ///< Of shared memory.
+  std::ptrdiff_t extra_bytes = 0;
   int resident = 1;  ///< Tiles that a multiprocessor runs at once.
 };
 

@@ -29,6 +29,7 @@ struct PassShape {
   Cell size;
   Cell period;  ///< Along the axes that the pass itself wraps.
   bool in_place = false;
+  bool padded = false;  ///< The aligned vector around a ghost cell may be read.
   LinkMap map;
   HeldCells held;
 };

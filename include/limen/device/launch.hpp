@@ -52,8 +52,27 @@ void launch(void (*kernel)(Parameters...), const LaunchShape& shape, StreamView<
   }
   const dim3 blocks = detail::as_dim3(shape.blocks);
   const dim3 threads = detail::as_dim3(shape.threads);
+#ifdef __CUDA_ARCH_LIST__
+  // Code for an older card, which a newer one may run, would not wait.
+  if (constexpr Array<int, 32> architectures{{__CUDA_ARCH_LIST__}}; shape.early && architectures[0] >= 900) {
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{blocks, threads, shape.shared_bytes, stream.native(), &early, 1};
+    cudaLaunchKernelEx(&config, kernel, arguments...);
+    detail::check_launch(shape);
+    return;
+  }
+#endif
   kernel<<<blocks, threads, shape.shared_bytes, stream.native()>>>(arguments...);
   detail::check_launch(shape);
+}
+
+/// For every thread of an early launch, before it touches memory or returns.
+__device__ __forceinline__ void await_earlier_work() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
 }
 
 /// Lets later launches of `kernel` on this GPU use more shared memory than the default limit.
@@ -62,17 +81,16 @@ void allow_shared_bytes(void (*kernel)(Parameters...), std::size_t bytes) {
   detail::allow_shared_bytes(reinterpret_cast<const void*>(kernel), bytes);
 }
 
-/// The launch's `shared_bytes`, on a 16-byte boundary.
-template <class T>
-__device__ __forceinline__ T* shared_memory() {
-  extern __shared__ __attribute__((aligned(16))) unsigned char limen_shared_bytes[];
-  return reinterpret_cast<T*>(limen_shared_bytes);
-}
-
-/// Keeps the compiler from moving what depends on `value` out of a loop, into registers.
-__device__ __forceinline__ std::uint32_t recomputed(std::uint32_t value) {
+/// Hides where a value came from, so that the compiler keeps it and does not work it out again in
+/// each turn of a loop.
+template <class Word>
+__device__ __forceinline__ Word kept_in_register(Word value) {
 #ifdef __CUDA_ARCH__
-  asm volatile("" : "+r"(value));
+  if constexpr (sizeof(Word) == 8) {
+    asm volatile("" : "+l"(value));
+  } else {
+    asm volatile("" : "+r"(value));
+  }
 #endif
   return value;
 }
@@ -100,6 +118,10 @@ template <class T>
 __device__ __forceinline__ T shuffle_xor(T value, int mask) {
   return detail::move_words(value, [=](int word) { return __shfl_xor(word, mask); });
 }
+template <int Lanes, class T>
+__device__ __forceinline__ T shuffle_from(T value) {
+  return detail::move_words(value, [](int word) { return Lanes < 0 ? __shfl_up(word, static_cast<unsigned>(-Lanes)) : __shfl_down(word, static_cast<unsigned>(Lanes)); });
+}
 #else
 __device__ __forceinline__ int lane_count() { return 32; }
 __device__ __forceinline__ int lane_index() {
@@ -116,6 +138,10 @@ __device__ __forceinline__ T shuffle(T value, int lane) {
 template <class T>
 __device__ __forceinline__ T shuffle_xor(T value, int mask) {
   return detail::move_words(value, [=](int word) { return __shfl_xor_sync(~0U, word, mask); });
+}
+template <int Lanes, class T>
+__device__ __forceinline__ T shuffle_from(T value) {
+  return detail::move_words(value, [](int word) { return Lanes < 0 ? __shfl_up_sync(~0U, word, static_cast<unsigned>(-Lanes)) : __shfl_down_sync(~0U, word, static_cast<unsigned>(Lanes)); });
 }
 #endif
 

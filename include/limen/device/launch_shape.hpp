@@ -16,6 +16,8 @@ struct LaunchShape {
   LaunchExtent blocks{};
   LaunchExtent threads{};
   std::size_t shared_bytes = 0;
+  /// The kernel calls `await_earlier_work` first, and so may start while the one before it ends.
+  bool early = false;
 
   /// Whether both vendors take this shape. HIP needs blocks × threads below 2³² on each axis.
   [[nodiscard]] constexpr bool portable() const {

@@ -30,6 +30,7 @@ template <class Axes, class Box, class Body>
 __global__ void __launch_bounds__(loop_threads)
     for_kernel(const Box box, const std::int64_t first, const std::uint32_t items,
                const Body body) {
+  await_earlier_work();
   const std::uint32_t item = blockIdx.x * loop_threads + threadIdx.x;
   if (item < items) {
     call_on_device(body, box.index(first + item), Axes{});

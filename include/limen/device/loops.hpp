@@ -146,7 +146,8 @@ void parallel_for(StreamView<Gpu> stream, const Indices& indices, const Body& bo
   const auto box = detail::numbered(indices);
   for_each_launch(
       box.count(), detail::loop_threads,
-      [&](std::int64_t first, std::uint32_t items, const LaunchShape& shape) {
+      [&](std::int64_t first, std::uint32_t items, LaunchShape shape) {
+        shape.early = true;
         launch(detail::for_kernel<detail::ArgumentAxes<Indices>, std::decay_t<decltype(box)>, Body>,
                shape, stream, box, first, items, body);
       });

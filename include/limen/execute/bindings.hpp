@@ -50,10 +50,10 @@ class Bindings {
     return rows;
   }
   template <class Visit>
-  void cut(const BlockState& block, Part part, Rows /*rows*/, const Visit& visit, std::size_t blocks = 1) const {
-    visit(range(block, part, blocks));
+  void cut(const BlockState& block, Part part, Rows /*rows*/, const Visit& visit) const {
+    visit(range(block, part));
   }
-  [[nodiscard]] ListRange range(const BlockState& block, Part part, std::size_t blocks = 1) const;
+  [[nodiscard]] ListRange range(const BlockState& block, Part part) const;
 
   // If one of these throws, nothing has changed.
   void bind(const Block<Backend>& block, FieldNames fields, const MakeList& make_list,

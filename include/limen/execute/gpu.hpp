@@ -17,6 +17,7 @@ template <class Kernel, class Number, bool Packets, class Source>
 __global__ __launch_bounds__(threads_of<Kernel>) void sweep_kernel(
     const LIMEN_GRID_CONSTANT Source source, const ConstantsOf<Kernel, Number> k,
     std::uint32_t first_unit) {
+  await_earlier_work();
   const std::uint32_t unit = first_unit + blockIdx.x;
   const Slab& slab = source.work(unit);
   const Cell corner = slab.corner((unit - slab.first_unit) * threads_of<Kernel> + threadIdx.x);
@@ -28,31 +29,16 @@ __global__ __launch_bounds__(threads_of<Kernel>) void sweep_kernel(
   }
 }
 
-/// Reads `Count` entries, a thread block apart, before it stores anything.
-template <class Kernel, class Number, std::uint32_t Count>
-__device__ __forceinline__ void apply_entries(const Job<Kernel>& job, const ListRange& list,
-                                              std::uint32_t entry, std::uint32_t end,
-                                              const ConstantsOf<Kernel, Number>& k) {
-  const auto site = entry_site<Kernel, Number>(job, list, entry < end ? entry : end - 1);
-  if constexpr (Count > 1) {
-    apply_entries<Kernel, Number, Count - 1>(job, list, entry + threads_of<Kernel>, end, k);
-  }
-  if (entry < end) apply_entry(site, list, entry, list.entries.direction(entry), k);
-}
-
 template <class Kernel, class Number, class Source>
 __global__ __launch_bounds__(threads_of<Kernel>) void list_kernel(
     const LIMEN_GRID_CONSTANT Source source, const ConstantsOf<Kernel, Number> k,
     std::uint32_t first_unit) {
-  constexpr std::uint32_t most = entries_per_thread(traits_of<Kernel>.kind);
+  await_earlier_work();
   const std::uint32_t unit = first_unit + blockIdx.x;
   const ListRange& list = source.work(unit);
   const std::uint32_t entry = list.first_entry(unit) + threadIdx.x;
-  if (most > 1 && list.entries_per_unit > threads_of<Kernel>) {
-    apply_entries<Kernel, Number, most>(source.job(unit), list, entry, list.end, k);
-  } else {
-    apply_entries<Kernel, Number, 1>(source.job(unit), list, entry, list.end, k);
-  }
+  if (entry >= list.end) return;
+  apply_entry(entry_site<Kernel, Number>(source.job(unit), list, entry), list, entry, list.entries.direction(entry), k);
 }
 
 template <class Kernel, class Number>
@@ -79,7 +65,7 @@ struct Loops<Gpu> {
     }
     constexpr std::uint32_t most = UINT32_MAX / threads_of<Kernel>;  // HIP's limit
     for (std::uint32_t first = 0; first < source.units; first += most) {
-      launch(kernel, {.blocks = {std::min(source.units - first, most)}, .threads = {threads_of<Kernel>}},
+      launch(kernel, {.blocks = {std::min(source.units - first, most)}, .threads = {threads_of<Kernel>}, .early = true},
              stream, source, k, first);
     }
   }

@@ -92,7 +92,7 @@ class Launcher {
 
   /// Makes a replay throw once the parameters have changed, or `current()` is false.
   template <class Current>
-  void guard_replays(Current current) const {
+  void guard_replays(const Current& current) const {
     Graph::record({.replay = [self = *this, parameters = given().parameters, current] {
       if (self.given().parameters == parameters && current(self)) return;
       refuse(facts(),
@@ -167,7 +167,7 @@ typename Batch<Backend>::Tables Launcher<Kernel, Number, Backend, Planner>::tabl
       works.emplace_back(work).first_unit = static_cast<std::uint32_t>(owners.size());
       owners.insert(owners.end(), work.units, owner);
     };
-    planner().cut(*blocks[job].state(), part, rows, add, blocks.size());
+    planner().cut(*blocks[job].state(), part, rows, add);
   }
   return {as_table<Backend>(works), to_backend<Backend>(owners), rows};
 }

@@ -45,7 +45,7 @@ constexpr PacketRows packet_rows(int planes) {
 }
 
 #ifndef LIMEN_TUNE_PLANES
-#define LIMEN_TUNE_PLANES 4
+#define LIMEN_TUNE_PLANES 2
 #endif
 /// 0 where a thread has enough to do with one cell, or the slots are not all plain reals.
 template <class Kernel, class Number>

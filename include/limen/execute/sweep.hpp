@@ -26,7 +26,7 @@ class SweepPlanner {
   /// `blocks` is how many the launch serves.
   [[nodiscard]] Rows rows(const BlockState& block, Part part, Rows rows, std::size_t blocks = 1) const;
   template <class Visit>
-  void cut(const BlockState& block, Part part, Rows rows, const Visit& visit, std::size_t /*blocks*/ = 1) const {
+  void cut(const BlockState& block, Part part, Rows rows, const Visit& visit) const {
     cut_part(block, part, rows, Callback<const Slab&>(visit));
   }
 

@@ -82,14 +82,6 @@ struct ListRange {
   }
 };
 
-/// A GPU thread takes up to this many entries of a long list, so that more loads are in flight.
-#ifndef LIMEN_TUNE_ENTRIES
-#define LIMEN_TUNE_ENTRIES 4
-#endif
-LIMEN_INLINE constexpr std::uint32_t entries_per_thread(Kind kind) {
-  return kind == Kind::cell ? LIMEN_TUNE_ENTRIES : 1;
-}
-
 template <class Kernel>
 inline constexpr bool is_sweep = Kernel::traits.kind == Kind::sweep;
 

@@ -1,0 +1,116 @@
+// One cell's lattice Boltzmann step in a GPU thread's registers: boundaries, collision and store.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <limen/advance/fused_links.hpp>
+#include <limen/device/cache.hpp>
+#include <limen/device/launch.hpp>
+
+namespace limen::detail {
+
+/// A pass, with each population's distance in bytes from its cell, which then costs no register.
+template <class Spec, class Number>
+struct StreamingPass : Pass<Spec, Number> {
+  using Links = FusedLinks<Spec, Number>;
+
+  Array<std::int64_t, Links::size> own{};
+  Array<std::int64_t, Links::size> pulled{};
+  Array<std::int64_t, Links::size> next{};
+
+  explicit StreamingPass(const Pass<Spec, Number>& pass) : Pass<Spec, Number>(pass) {
+    const auto distance = [&](Cell cell, int q, bool later) {
+      return reinterpret_cast<std::intptr_t>(Links::address(pass, cell, q, later)) -
+             reinterpret_cast<std::intptr_t>(field().origin);
+    };
+    for (int q = 0; q < Links::size; ++q) {
+      own[q] = distance({}, q, false);
+      pulled[q] = distance(-Links::lattice().offset(q), q, false);
+      next[q] = distance({}, q, true);
+    }
+  }
+
+  [[nodiscard]] LIMEN_INLINE const SlotAddress& field() const {
+    return this->template member<0>().job.slots[Links::slot];
+  }
+  /// Where the distances count from.
+  [[nodiscard]] LIMEN_INLINE std::byte* base(Cell cell) const {
+    return reinterpret_cast<std::byte*>(reinterpret_cast<Number*>(field().origin) + field().stride.to(cell));
+  }
+  [[nodiscard]] LIMEN_INLINE std::uint32_t word(Cell cell) const {
+    if (this->map.words == nullptr) return 0;
+    return this->map.words[(std::int64_t{cell.z} * this->size.y + cell.y) * this->size.x + cell.x];
+  }
+};
+
+template <class Spec, class Number>
+struct StreamingCell {
+  using Links = FusedLinks<Spec, Number>;
+  using Sweep = KernelOf<Spec, 0>;
+  using ThePass = StreamingPass<Spec, Number>;
+  using Populations = Array<Number, Links::size>;
+
+  /// Turns the populations that left along a word's links into those that come back.
+  __device__ __forceinline__ static void reflect(const ThePass& pass, Cell cell, std::uint32_t word, Populations& f) {
+    for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
+      constexpr int q = Links::lattice().opposite(decltype(d)::value);
+      const Number returning = Links::template reflect<decltype(d)::value>(pass, cell, word, f[q]);
+      if (has_bit(word, d.value)) f[q] = returning;
+    });
+  }
+
+  /// Takes `returning(record, link, direction)` for each link of a word's record.
+  template <class Returning>
+  __device__ __forceinline__ static void apply_record(const ThePass& pass, std::uint32_t word, Populations& f, const Returning& returning) {
+    Links::for_each_recorded(pass, word, [&](const LinkMap::Row* record, int link, int direction) LIMEN_INLINED {
+      const Number value = returning(record, link, direction);
+      for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
+        constexpr int q = Links::lattice().opposite(decltype(d)::value);
+        f[q] = direction == d.value ? value : f[q];
+      });
+    });
+  }
+
+  struct CollisionSite : MemorySite<Sweep, Number> {
+    const Populations before;
+    Populations& after;
+
+    template <int Slot, int X, int Y, int Z, int C>
+    [[nodiscard]] LIMEN_INLINE auto load() const {
+      if constexpr (Slot == Links::slot) {
+        return static_cast<Real<Number>>(before[C]);
+      } else {
+        return MemorySite<Sweep, Number>::template load<Slot, X, Y, Z, C>();
+      }
+    }
+    template <int Slot, int X, int Y, int Z, int C, class Value>
+    LIMEN_INLINE void store(Value value) {
+      if constexpr (Slot == Links::slot + 1) {
+        after[C] = static_cast<Number>(value);
+      } else {
+        MemorySite<Sweep, Number>::template store<Slot, X, Y, Z, C>(value);
+      }
+    }
+  };
+
+  __device__ __forceinline__ static void collide(const ThePass& pass, Cell cell, Populations& f) {
+    CollisionSite site{{{pass.template member<0>().job, cell}}, f, f};
+    Sweep::template apply<Real<Number>>(site, pass.template member<0>().constants);
+  }
+
+  template <bool Streaming>
+  __device__ __forceinline__ static void store(const ThePass& pass, Cell cell, const Populations& f) {
+    std::byte* const at = pass.base(cell);
+    unrolled<Links::size>([&](auto q) LIMEN_INLINED {
+      auto* const to = reinterpret_cast<Number*>(at + pass.next[q.value]);
+      if constexpr (Streaming) {
+        store_streaming(to, f[q.value]);
+      } else {
+        *to = f[q.value];
+      }
+    });
+  }
+};
+
+}  // namespace limen::detail
