@@ -1,17 +1,22 @@
 // Skews a block's rows in time, so that a tile takes several steps while it is in cache.
 //
 // Rows and planes are each cut into spans that shrink by the reach with every step, and the spans
-// between those, which grow. A tile is one span of each. Tiles with the same number of growing spans
-// do not depend on one another, so there are three rounds. In a tile, step s runs s reaches behind.
+// between those, which grow. A tile is one span of each. Along an axis where it grows, it waits
+// for the tiles on both sides. A thread takes a tile in strips of rows, and marches through the
+// planes of each. In strips and planes alike, step s runs s reaches behind the first.
 #include <limen/advance/cpu_tiles.hpp>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <limen/advance/gpu_tiles.hpp>
 #include <limen/device/threads.hpp>
+#include <limen/execute/cpu_caches.hpp>
 
 namespace limen::detail {
 
@@ -26,6 +31,10 @@ struct Span {
   [[nodiscard]] bool grows() const { return begin_slope < 0; }
   [[nodiscard]] int begin_at(int step) const { return begin + step * begin_slope; }
   [[nodiscard]] int end_at(int step) const { return end + step * end_slope; }
+  /// Where a front ends that the last of `steps` steps follows by `lag` cells a step.
+  [[nodiscard]] int front_end(int steps, int lag) const {
+    return end_at(steps - 1) + (steps - 1) * lag;
+  }
 };
 
 /// A span that grows across a periodic seam has coordinates below 0.
@@ -36,77 +45,171 @@ std::vector<Span> spans_of(int size, int count, bool periodic, int slope) {
     const auto end = static_cast<int>(size * (k + 1) / count);
     const bool open_begin = periodic || k > 0;
     const bool open_end = periodic || k + 1 < count;
-    spans.push_back({begin, end, open_begin ? slope : 0, open_end ? -slope : 0});
     if (open_begin && slope > 0) spans.push_back({begin, begin, -slope, slope});
+    spans.push_back({begin, end, open_begin ? slope : 0, open_end ? -slope : 0});
   }
   return spans;
 }
 
-struct Tile {
-  Span rows;
-  Span planes;
+/// The cut into `tiles` with the least surface, if there is one whose spans are long enough.
+std::optional<Cell> cut_into(int tiles, Cell size, int shortest) {
+  const auto surface = [&](Cell count) {
+    return std::int64_t{count.y} * size.z + std::int64_t{count.z} * size.y;
+  };
+  std::optional<Cell> best;
+  for (int across = 1; across <= tiles; ++across) {
+    const Cell count{1, across, tiles / across};
+    const auto fits = [&](int axis) {
+      return count[axis] == 1 || size[axis] / count[axis] >= shortest;
+    };
+    if (tiles % across == 0 && fits(1) && fits(2) && (!best || surface(count) < surface(*best)))
+      best = count;
+  }
+  return best;
+}
+
+/// A pass's tiles, in the axes (x, row, plane).
+class Wavefronts {
+ public:
+  Wavefronts(const PassShape& pass, int dimensions, int reach)
+      : dimensions_(dimensions),
+        size_(turned(pass.size)),
+        period_(turned(pass.period)),
+        tiles_(pass.tiles),
+        slope_(tiles_.steps > 1 ? reach : 0),
+        rows_(spans(1)),
+        planes_(spans(2)),
+        done_(rows_.size() * planes_.size()) {}
+
+  void run(Callback<Box, int> advance) {
+    std::array<std::vector<Tile>, 3> by_growth;
+    for (std::size_t plane = 0; plane < planes_.size(); ++plane) {
+      for (std::size_t row = 0; row < rows_.size(); ++row) {
+        by_growth[(rows_[row].grows() ? 1U : 0U) + (planes_[plane].grows() ? 1U : 0U)].push_back(
+            {row, plane});
+      }
+    }
+    std::vector<Tile>& growing = by_growth[1];
+    growing.insert(growing.end(), by_growth[2].begin(), by_growth[2].end());
+
+    // A thread has the same shrinking tiles in each pass, as they may still be in its cache.
+    std::atomic<std::size_t> next{0};
+    const auto take_tiles = [&](std::int64_t first, std::int64_t last) {
+      if (first == last) return;
+      for (; first < last; ++first) take(by_growth[0][static_cast<std::size_t>(first)], advance);
+      for (std::size_t k = 0; (k = next++) < growing.size();) take(growing[k], advance);
+    };
+    share_among_new_threads(std::ssize(by_growth[0]), Share(take_tiles));
+  }
+
+ private:
+  struct Tile {
+    std::size_t row;
+    std::size_t plane;
+  };
+
+  [[nodiscard]] Cell turned(Cell cell) const { return dimensions_ == 3 ? cell : marching<2>(cell); }
+
+  /// A periodic axis that is too short to shrink is taken whole, step by step.
+  [[nodiscard]] bool whole(int axis) const {
+    return period_[axis] != 0 && size_[axis] < 2 * slope_ * tiles_.steps;
+  }
+
+  [[nodiscard]] std::vector<Span> spans(int axis) const {
+    return spans_of(size_[axis], tiles_.count[axis], period_[axis] != 0 && !whole(axis), slope_);
+  }
+
+  std::atomic<int>& done(std::size_t row, std::size_t plane) {
+    return done_[plane % planes_.size() * rows_.size() + row % rows_.size()];
+  }
+
+  void take(Tile tile, Callback<Box, int> advance) {
+    const auto [row, plane] = tile;
+    if (rows_[row].grows()) {
+      for (const std::size_t side : {row + 1, row + rows_.size() - 1}) done(side, plane).wait(0);
+    }
+    if (planes_[plane].grows()) {
+      for (const std::size_t side : {plane + 1, plane + planes_.size() - 1})
+        done(row, side).wait(0);
+    }
+    march(rows_[row], planes_[plane], advance);
+    done(row, plane) = 1;
+    done(row, plane).notify_all();
+  }
+
+  void march(Span rows, Span planes, Callback<Box, int> advance) const {
+    const int steps = tiles_.steps;
+    const int lag = whole(2) ? size_.z : slope_;
+    const int top = rows.front_end(steps, slope_);
+    const bool one_strip = whole(1) || size_.y <= tiles_.rows;
+    const int strips = one_strip ? 1 : (top - rows.begin - 1) / tiles_.rows + 1;
+    const int height = (top - rows.begin - 1) / strips + 1;
+    for (int strip = rows.begin; strip < top; strip += height) {
+      for (int front = planes.begin; front < planes.front_end(steps, lag); ++front) {
+        for (int step = 0; step < steps; ++step) {
+          const int z = front - step * lag;
+          if (z < planes.begin_at(step) || z >= planes.end_at(step)) continue;
+          const int begin = std::max(strip - step * slope_, rows.begin_at(step));
+          const int end = std::min(strip + height - step * slope_, rows.end_at(step));
+          const auto take_rows = [&](int first, int last) {
+            const Cell corner = wrapped({0, first, z}, period_);
+            if (first < last)
+              advance({turned(corner), turned(corner + Cell{size_.x, last - first, 1})}, step);
+          };
+          take_rows(begin, std::min(end, 0));
+          take_rows(std::max(begin, 0), end);
+        }
+      }
+    }
+  }
+
+  int dimensions_;
+  Cell size_;
+  Cell period_;
+  Tiles tiles_;
+  int slope_;
+  std::vector<Span> rows_;
+  std::vector<Span> planes_;
+  std::vector<std::atomic<int>> done_;
 };
 
 }  // namespace
 
-Tiles choose_cpu_tiles(const Geometry& geometry, std::size_t cell_bytes, int reach, bool several_steps) {
-#ifndef LIMEN_TUNE_CACHE
-#define LIMEN_TUNE_CACHE 2
-#endif
-#ifndef LIMEN_TUNE_STEPS
-#define LIMEN_TUNE_STEPS 5
-#endif
-  constexpr std::int64_t cache_bytes = LIMEN_TUNE_CACHE << 20;  // about a core's share
-  constexpr std::int64_t least_cells = 2048;  // worth waking a thread for
+Tiles choose_cpu_tiles(const Geometry& geometry, std::size_t cell_bytes, int reach,
+                       bool several_steps) {
+  constexpr int most_steps = 25;  // by then, memory no longer limits the speed
   const Cell size = geometry.dimensions == 3 ? geometry.size : marching<2>(geometry.size);
-  const int steps = several_steps ? LIMEN_TUNE_STEPS : 1;
-  const int shortest = std::max(2 * reach * steps, 1);
+  const auto threads = static_cast<int>(std::clamp<std::int64_t>(
+      geometry.interior().count() / least_cells_per_thread, 1, thread_count()));
 
-  const std::int64_t row_bytes = 2 * size.x * static_cast<std::int64_t>(cell_bytes);
-  const std::int64_t rows = std::max<std::int64_t>(cache_bytes / (row_bytes * (steps + 2) * reach), shortest);
-  const int threads = static_cast<int>(std::clamp<std::int64_t>(geometry.interior().count() / least_cells, 1, thread_count()));
-  const int across = std::clamp(std::max(static_cast<int>((size.y + rows - 1) / rows), threads), 1, std::max(size.y / shortest, 1));
-  // Enough tiles that the threads finish a round together.
-  const int wanted = threads == 1 || across % threads == 0 ? 1 : (4 * threads + across - 1) / across;
-  return {.steps = steps, .count = {1, across, std::clamp(wanted, 1, std::max(size.z / shortest, 1))}};
+  // A front holds `reach` planes of a strip for each step, and one more, in both arrays.
+  const Caches& caches = cpu_caches();
+  const std::int64_t room = caches.per_core + caches.shared / std::max(2 * threads, 3);
+  const std::int64_t rows_in_cache =
+      room / (static_cast<std::int64_t>(cell_bytes) * 2 * size.x * reach);
+  // A strip's edges come from memory at each step, so it should be higher than the pass is long.
+  const auto affordable =
+      std::max(static_cast<std::int64_t>(std::sqrt(0.5 * static_cast<double>(rows_in_cache))),
+               rows_in_cache / size.y);
+  // An odd number, so that a pass ends in the other array, as it does on the GPU.
+  const int fewest_steps = several_steps ? 3 : 1;
+  const int best_steps =
+      several_steps ? static_cast<int>(std::clamp<std::int64_t>(affordable, 3, most_steps)) | 1 : 1;
+
+  // With few tiles, there would be too few that grow to keep all threads busy.
+  for (int tiles = several_steps && threads < 4 ? threads * threads : threads;; --tiles) {
+    for (int steps = best_steps; steps >= fewest_steps; steps -= 2) {
+      if (const auto count = cut_into(tiles, size, 2 * reach * steps)) {
+        const auto rows =
+            static_cast<int>(std::clamp<std::int64_t>(rows_in_cache / (steps + 1), 1, size.y));
+        return {.steps = steps, .rows = rows, .count = *count};
+      }
+    }
+  }
 }
 
 void for_each_tile(const PassShape& pass, int dimensions, int reach, Callback<Box, int> advance) {
-  const auto turned = [&](Cell cell) { return dimensions == 3 ? cell : marching<2>(cell); };
-  const Cell size = turned(pass.size);
-  const Cell period = turned(pass.period);
-  const int steps = pass.tiles.steps;
-  const int slope = steps > 1 ? reach : 0;
-  // A periodic axis that is too short to shrink is taken whole, step by step.
-  const auto whole = [&](int axis) { return pass.tiles.count[axis] == 1 && (axis == 1 || size[axis] < 2 * slope * steps); };
-  const auto spans = [&](int axis) {
-    return spans_of(size[axis], pass.tiles.count[axis], period[axis] != 0 && !whole(axis), slope);
-  };
-  const int lag = whole(2) ? size.z : reach;
-
-  const auto run = [&](const Tile& tile) {
-    const int last = std::max(tile.planes.end_at(0), tile.planes.end_at(steps - 1) + (steps - 1) * lag);
-    for (int front = tile.planes.begin; front < last; ++front) {
-      for (int step = 0; step < steps; ++step) {
-        const int z = front - step * lag;
-        if (z < tile.planes.begin_at(step) || z >= tile.planes.end_at(step)) continue;
-        advance({turned({0, tile.rows.begin_at(step), z}), turned({size.x, tile.rows.end_at(step), z + 1})}, step);
-      }
-    }
-  };
-  for (int growing = 0; growing <= 2; ++growing) {
-    std::vector<Tile> tiles;
-    for (const Span& planes : spans(2)) {
-      for (const Span& rows : spans(1)) {
-        if ((rows.grows() ? 1 : 0) + (planes.grows() ? 1 : 0) == growing) tiles.push_back({rows, planes});
-      }
-    }
-    std::atomic<std::size_t> next{0};
-    const auto take_tiles = [&](std::int64_t first, std::int64_t last) {
-      for (std::size_t k = 0; first < last && (k = next++) < tiles.size();) run(tiles[k]);
-    };
-    share_among_new_threads(std::ssize(tiles), Share(take_tiles));
-  }
+  Wavefronts(pass, dimensions, reach).run(advance);
 }
 
 }  // namespace limen::detail

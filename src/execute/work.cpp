@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 
+#include <limen/execute/cpu_caches.hpp>
+
 namespace limen::detail {
 
 namespace {
@@ -63,10 +65,13 @@ void cut_into_slabs(Box box, const Tiling& tiling, Callback<const Slab&> visit) 
 }
 
 Tiling cpu_tiling(Box box) {
-  constexpr std::int64_t least_cells = 2048;  // worth waking a thread for
+  constexpr int cell_bytes = 32;  // three planes of doubles are read, and one is written
   const Cell size = box.size();
-  Cell packet{std::clamp(size.x, 1, 4096), std::clamp(size.y, 1, 32), std::clamp(size.z, 1, 16)};
-  const std::int64_t share = std::max(box.count() / (std::int64_t{16} * thread_count()), least_cells);
+  const auto plane = static_cast<int>(cpu_caches().per_core / cell_bytes);
+  const int width = std::clamp(size.x, 1, plane / 8);
+  Cell packet{width, std::clamp(size.y, 1, plane / width), std::clamp(size.z, 1, 32)};
+  const std::int64_t share =
+      std::max(box.count() / (std::int64_t{16} * thread_count()), least_cells_per_thread);
   while (Box{{}, packet}.count() > share && packet.y * packet.z > 1) {
     int& longer = packet.z > 1 ? packet.z : packet.y;
     longer = (longer + 1) / 2;

@@ -1,10 +1,11 @@
 // A scheme's passes on the CPU, row by row. For generated .cpp files.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include <limen/advance/cpu_tiles.hpp>
@@ -14,131 +15,195 @@
 
 namespace limen::detail {
 
-/// Before its sweep, a row puts what it pulls across seams and from walls where lists would.
+/// Before their sweep, rows put what they pull across seams and from walls where lists would.
 template <class Spec, class Number>
 class StreamingRows {
   using Links = FusedLinks<Spec, Number>;
 
  public:
-  static void advance(const Pass<Spec, Number>& pass, Box row) {
-    pull_images(pass, row);
-    const auto& sweep = pass.template member<0>();
-    const std::uint32_t* const words =
-        pass.map.words == nullptr ? nullptr : pass.map.words + Box{{}, pass.size}.index_of(row.begin);
-    if (words != nullptr) apply_links(pass, row, words);
-    if (words == nullptr || !pass.in_place) {
-      sweep_box<typename Links::Sweep, Number>(sweep.job, row, pass.rows, sweep.constants);
-      return;
+  explicit StreamingRows(const Pass<Spec, Number>& pass) : pass_(pass) {
+    for (int d = 1; d < Links::size; ++d) {
+      leaving_[d] = Links::address(pass, {}, d);
+      returning_[d] =
+          Links::address(pass, Links::lattice().offset(d), Links::lattice().opposite(d));
     }
+  }
+
+  void advance(const RowSweep<KernelOf<Spec, 0>, Number>& sweep, Box rows) const {
+    const bool has_links = pass_.map.words != nullptr;
+    if (pass_.period != Cell{}) for_each_row(rows, [&](Box row) { pull_images(row); });
+    if (has_links) for_each_row(rows, [&](Box row) { apply_links(row); });
+    if (!has_links || !pass_.in_place) return sweep.run(rows);
+
     // In place, a solid cell would overwrite the populations that its neighbours' links read.
-    for (Box run = row; run.begin.x < row.end.x; run.begin.x = run.end.x + 1) {
-      run.end.x = static_cast<int>(std::find(words + run.begin.x, words + row.end.x, LinkMap::solid) - words);
-      if (run.count() > 0) sweep_box<typename Links::Sweep, Number>(sweep.job, run, pass.rows, sweep.constants);
-    }
+    for_each_row(rows, [&](Box row) {
+      const std::uint32_t* const words = words_of(row);
+      for (Box run = row; run.begin.x < row.end.x; run.begin.x = run.end.x + 1) {
+        run.end.x = static_cast<int>(
+            std::find(words + run.begin.x, words + row.end.x, LinkMap::solid) - words);
+        if (run.end.x > run.begin.x) sweep.run(run);
+      }
+    });
   }
 
  private:
-  static void pull_images(const Pass<Spec, Number>& pass, Box row) {
-    if (pass.period == Cell{}) return;
-    const std::int64_t stride = pass.template member<0>().job.slots[Links::slot].stride.x;
+  [[nodiscard]] const std::uint32_t* words_of(Box row) const {
+    return pass_.map.words + Box{{}, pass_.size}.index_of({0, row.begin.y, row.begin.z});
+  }
+
+  void pull_images(Box row) const {
+    const std::int64_t stride = this->stride().x;
     for_each_bit<Links::lattice().moving()>([&](auto q) LIMEN_INLINED {
       constexpr Cell back = -Links::lattice().offset(decltype(q)::value);
       const Cell source = row.begin + Cell{0, back.y, back.z};
-      const Cell image = Links::neighbour(pass, row.begin, {0, back.y, back.z});
-      const bool crosses_x = back.x != 0 && pass.period.x != 0;
+      const Cell image = Links::neighbour(pass_, row.begin, {0, back.y, back.z});
+      const bool crosses_x = back.x != 0 && pass_.period.x != 0;
       if (image == source && !crosses_x) return;
-      Number* const to = Links::address(pass, source, q.value);
-      const Number* const from = Links::address(pass, image, q.value);
+      Number* const to = Links::address(pass_, source, q.value);
+      const Number* const from = Links::address(pass_, image, q.value);
       if (image != source) {
         for (int x = back.x; x < row.end.x + back.x; ++x) to[x * stride] = from[x * stride];
       }
-      if (crosses_x) to[(back.x < 0 ? -1 : row.end.x) * stride] = from[(back.x < 0 ? row.end.x - 1 : 0) * stride];
+      const int ghost = back.x < 0 ? -1 : row.end.x;
+      if (crosses_x) to[ghost * stride] = from[(ghost - back.x * row.end.x) * stride];
     });
   }
 
-  static void apply_links(const Pass<Spec, Number>& pass, Box row, const std::uint32_t* words) {
-    constexpr int group = 16;
-    for (int first = 0; first < row.end.x; first += group) {
-      if (first + group <= row.end.x) {
-        std::uint32_t any = 0;
-        for (int k = 0; k < group; ++k) any |= words[first + k];
-        if (any <= LinkMap::solid) continue;
+  /// The first cell from `x` on that has links.
+  static int next_linked(const std::uint32_t* words, int x, int end) {
+    constexpr int group = 32;
+    constexpr int ahead = 512;
+    for (; x < end && end >= group; x += group) {
+      const int first = std::min(x, end - group);
+      for (const int half : {0, group / 2}) __builtin_prefetch(words + x + ahead + half);
+      std::uint32_t linked = 0;
+      for (int k = 0; k < group; ++k) linked |= (words[first + k] > LinkMap::solid ? 1U : 0U) << k;
+      if (linked >> (x - first) != 0) return x + lowest_set_bit(linked >> (x - first));
+    }
+    while (x < end && words[x] <= LinkMap::solid) ++x;
+    return x;
+  }
+
+  void apply_links(Box row) const {
+    const std::uint32_t* const words = words_of(row);
+    for (Cell cell = row.begin; (cell.x = next_linked(words, cell.x, row.end.x)) < row.end.x;) {
+      const std::uint32_t word = words[cell.x];
+      int count = 1;
+      if (LinkMap::has_record(word)) {
+        apply_record(cell, word);
+      } else {
+        while (cell.x + count < row.end.x && words[cell.x + count] == word) ++count;
+        unrolled<kernel_count<Spec>>([&](auto i) LIMEN_INLINED {
+          constexpr std::uint32_t owner = owner_bit<Spec, Number, decltype(i)::value>;
+          if constexpr (owner != 0) {
+            if ((word & owner) != 0) reflect<owner>(cell, count, word & LinkMap::links);
+          }
+        });
       }
-      for (int x = first; x < std::min(first + group, row.end.x); ++x) {
-        if (words[x] > LinkMap::solid) apply_word(pass, {x, row.begin.y, row.begin.z}, words[x]);
+      cell.x += count;
+    }
+  }
+
+  /// For `count` cells in a row that have the same links. With the owner known, a wall at rest
+  /// comes down to a copy, with no branch on the direction.
+  template <std::uint32_t Owner>
+  LIMEN_INLINE void reflect(Cell first, int count, std::uint32_t links) const {
+    const Strides stride = this->stride();
+    for (; links != 0; links &= links - 1) {
+      const int d = lowest_set_bit(links);
+      const Number* from = leaving_[d] + stride.to(first);
+      Number* to = returning_[d] + stride.to(first);
+      for (Cell cell = first; cell.x < first.x + count;
+           ++cell.x, from += stride.x, to += stride.x) {
+        Number value = *from;
+        with_bit<Links::lattice().moving()>(d, [&](auto known) LIMEN_INLINED {
+          value = Links::template reflect<decltype(known)::value>(pass_, cell, Owner, value);
+        });
+        *to = value;
       }
     }
   }
 
-  static void apply_word(const Pass<Spec, Number>& pass, Cell cell, std::uint32_t word) {
-    if (!LinkMap::has_record(word)) {
-      for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
-        if (!has_bit(word, d.value)) return;
-        constexpr Cell c = Links::lattice().offset(decltype(d)::value);
-        constexpr int q = Links::lattice().opposite(decltype(d)::value);
-        *Links::address(pass, cell + c, q) =
-            Links::template reflect<decltype(d)::value>(pass, cell, word, *Links::address(pass, cell, d.value));
-      });
-      return;
-    }
-    Links::for_each_recorded(pass, word, [&](const LinkMap::Row* record, int link, int d) {
+  void apply_record(Cell cell, std::uint32_t word) const {
+    Links::for_each_recorded(pass_, word, [&](const LinkMap::Row* record, int link, int d) {
       if (record[link + 1].item.kernel == 0) return;  // a ghost cell, whose value is in place
-      *Links::address(pass, cell + Links::lattice().offset(d), Links::lattice().opposite(d)) =
-          Links::template returning<false>(pass, cell, typename Links::InMemory{}, false, record, link, d);
+      returning_[d][stride().to(cell)] = Links::template returning<false>(
+          pass_, cell, typename Links::InMemory{}, false, record, link, d);
     });
   }
+
+  [[nodiscard]] const Strides& stride() const {
+    return pass_.template member<0>().job.slots[Links::slot].stride;
+  }
+
+  Pass<Spec, Number> pass_;
+  /// By direction: where the populations of cell (0, 0, 0)'s link lie.
+  Array<const Number*, Links::size> leaving_{};
+  Array<Number*, Links::size> returning_{};
 };
 
-/// After its sweep, a row puts back its held cells, and copies itself to its periodic images.
+/// After their sweep, rows put back their held cells, and copy themselves to their periodic images.
 template <class Spec, class Number>
 class StencilRows {
   using Sweep = KernelOf<Spec, 0>;
   static constexpr int slot = evolution<Spec, Number>.slot;
 
  public:
-  static void advance(const Pass<Spec, Number>& pass, Box row) {
-    const auto& sweep = pass.template member<0>();
-    sweep_box<Sweep, Number>(sweep.job, row, pass.rows, sweep.constants);
-    for (int first = 0; pass.held.words != nullptr && first < row.end.x; first += HeldCells::word_bits) {
-      const Cell cell = row.begin + Cell{first, 0, 0};
-      for (std::uint32_t rest = pass.held.word(cell); rest != 0; rest &= rest - 1) {
-        const Cell held = cell + Cell{lowest_set_bit(rest), 0, 0};
-        copy_cell<slot>(sweep.job, held, held);
-      }
-    }
-    if (pass.period != Cell{}) push_images(pass, row);
+  explicit StencilRows(const Pass<Spec, Number>& pass) : pass_(pass) {}
+
+  void advance(const RowSweep<Sweep, Number>& sweep, Box rows) const {
+    sweep.run(rows);
+    if (pass_.held.words != nullptr) for_each_row(rows, [&](Box row) { restore_held(row); });
+    if (pass_.period != Cell{}) for_each_row(rows, [&](Box row) { push_images(row); });
   }
 
  private:
+  void restore_held(Box row) const {
+    for (Cell cell = row.begin; cell.x < row.end.x; cell.x += HeldCells::word_bits) {
+      for (std::uint32_t rest = pass_.held.word(cell); rest != 0; rest &= rest - 1) {
+        const Cell held = cell + Cell{lowest_set_bit(rest), 0, 0};
+        copy_cell<slot>(pass_.template member<0>().job, held, held);
+      }
+    }
+  }
+
   template <int From>
   LIMEN_INLINE static void copy_cell(const Job<Sweep>& job, Cell to, Cell from) {
     unrolled<evolution<Spec, Number>.components>([&](auto c) LIMEN_INLINED {
       constexpr int component = decltype(c)::value;
-      *job.template address<Number, slot + 1, component>(to) = *job.template address<Number, From, component>(from);
+      *job.template address<Number, slot + 1, component>(to) =
+          *job.template address<Number, From, component>(from);
     });
   }
 
-  static void push_images(const Pass<Spec, Number>& pass, Box row) {
+  void push_images(Box row) const {
     constexpr int reach = slot_facts<Sweep, Number>[slot].reach;
-    const Job<Sweep>& job = pass.template member<0>().job;
+    const Job<Sweep>& job = pass_.template member<0>().job;
     const Cell first = row.begin;
-    for (int k = 0; pass.period.x != 0 && k < reach; ++k) {
+    for (int k = 0; pass_.period.x != 0 && k < reach; ++k) {
       for (const int x : {-1 - k, row.end.x + k}) {
-        copy_cell<slot + 1>(job, {x, first.y, first.z}, {wrapped(x, pass.period.x), first.y, first.z});
+        copy_cell<slot + 1>(job, {x, first.y, first.z},
+                            {wrapped(x, pass_.period.x), first.y, first.z});
       }
     }
     const auto for_each_image = [&](int axis, const auto& visit) {
-      const int period = pass.period[axis];
+      const int period = pass_.period[axis];
       if (period == 0) return visit(first[axis]);
-      for (int i = (first[axis] + reach) % period - reach; i < period + reach; i += period) visit(i);
+      for (int i = (first[axis] + reach) % period - reach; i < period + reach; i += period) {
+        visit(i);
+      }
     };
     for_each_image(2, [&](int z) {
       for_each_image(1, [&](int y) {
         if (y == first.y && z == first.z) return;
-        for (int x = -reach; x < row.end.x + reach; ++x) copy_cell<slot + 1>(job, {x, y, z}, {x, first.y, first.z});
+        for (int x = -reach; x < row.end.x + reach; ++x) {
+          copy_cell<slot + 1>(job, {x, y, z}, {x, first.y, first.z});
+        }
       });
     });
   }
+
+  Pass<Spec, Number> pass_;
 };
 
 template <>
@@ -146,7 +211,8 @@ struct PassLoops<Cpu> {
   template <class Spec, class Number>
   static Tiles tiles(const Geometry& geometry, bool several_steps) {
     constexpr Evolution field = evolution<Spec, Number>;
-    constexpr std::size_t bytes = sizeof(Stored<KernelOf<Spec, 0>, Number, field.slot>) * field.components;
+    constexpr std::size_t bytes =
+        sizeof(Stored<KernelOf<Spec, 0>, Number, field.slot>) * field.components;
     return choose_cpu_tiles(geometry, bytes, reach<Spec, Number>, several_steps);
   }
 
@@ -154,29 +220,34 @@ struct PassLoops<Cpu> {
   static void run(const Pass<Spec, Number>& pass, StreamView<Cpu> /*stream*/) {
     constexpr Evolution field = evolution<Spec, Number>;
     using Sweep = KernelOf<Spec, 0>;
-    using Row = std::conditional_t<field.form == Evolution::Form::streaming, StreamingRows<Spec, Number>, StencilRows<Spec, Number>>;
+    using Step = std::conditional_t<field.form == Evolution::Form::streaming,
+                                    StreamingRows<Spec, Number>, StencilRows<Spec, Number>>;
 
     // At odd steps the field and its .next have changed places.
-    std::array<Pass<Spec, Number>, 2> passes{pass, pass};
-    Job<Sweep>& odd = passes[1].template member<0>().job;
-    std::swap(odd.slots[field.slot], odd.slots[field.slot + 1]);
-    auto* const places = odd.places.begin() + places_before<Sweep, field.slot>;
+    Pass<Spec, Number> odd = pass;
+    Job<Sweep>& job = odd.template member<0>().job;
+    std::swap(job.slots[field.slot], job.slots[field.slot + 1]);
+    auto* const places = job.places.begin() + places_before<Sweep, field.slot>;
     std::swap_ranges(places, places + field.lattice.size, places + field.lattice.size);
 
+    // Within a pass, a step finds the results of the one before in cache.
+    const std::int64_t cells = pass.tiles.steps == 1 ? Box{{}, pass.size}.count() : 0;
+    const auto sweep_of = [&](const Member<Spec, Number, 0>& sweep) {
+      return RowSweep<Sweep, Number>(sweep.job, pass.rows, sweep.constants, cells);
+    };
+    const std::array sweeps{sweep_of(pass), sweep_of(odd)};
+    const std::array steps{Step(pass), Step(odd)};
     const auto advance = [&](Box rows, int step) {
-      for (int z = rows.begin.z; z < rows.end.z; ++z) {
-        for (int y = rows.begin.y; y < rows.end.y; ++y) {
-          const Cell first = wrapped({0, y, z}, pass.period);
-          Row::advance(passes[static_cast<std::size_t>(step % 2)], {first, first + Cell{pass.size.x, 1, 1}});
-        }
-      }
+      const auto parity = static_cast<std::size_t>(step % 2);
+      steps[parity].advance(sweeps[parity], rows);
     };
     for_each_tile(pass, Sweep::traits.dimensions, reach<Spec, Number>, Callback<Box, int>(advance));
   }
 
  private:
   template <class Spec, class Number>
-  static constexpr int reach = slot_facts<KernelOf<Spec, 0>, Number>[evolution<Spec, Number>.slot].reach;
+  static constexpr int reach =
+      slot_facts<KernelOf<Spec, 0>, Number>[evolution<Spec, Number>.slot].reach;
 };
 
 }  // namespace limen::detail

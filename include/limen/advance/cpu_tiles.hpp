@@ -8,7 +8,8 @@
 namespace limen::detail {
 
 /// Tiles whose working set stays in cache. `cell_bytes` is what a cell takes in one array.
-Tiles choose_cpu_tiles(const Geometry& geometry, std::size_t cell_bytes, int reach, bool several_steps);
+Tiles choose_cpu_tiles(const Geometry& geometry, std::size_t cell_bytes, int reach,
+                       bool several_steps);
 
 /// Calls `advance(rows, step)`, on all cores, until each row has taken each step of the pass.
 /// All rows within `reach` of them, periodic images included, have then taken the step before, and

@@ -5,31 +5,19 @@
 #include <cstdint>
 
 #include <limen/device/loops.hpp>
+#include <limen/execute/cpu_rows.hpp>
 #include <limen/execute/executor_members.hpp>
 
 namespace limen::detail {
 
 // The arguments are copies, so that the compiler knows that no store changes them.
 template <class Kernel, class Number>
-void sweep_box(const Job<Kernel> job, Box box, Rows rows, const ConstantsOf<Kernel, Number> k) {
-  for (int z = box.begin.z; z < box.end.z; ++z) {
-    for (int y = box.begin.y; y < box.end.y; ++y) {
-      if (rows == Rows::strided) {
-        for (int x = box.begin.x; x < box.end.x; ++x) sweep_cell<Kernel, Number>(job, {x, y, z}, k);
-        continue;
-      }
-      LIMEN_SIMD
-      for (int x = box.begin.x; x < box.end.x; ++x) sweep_cell<Kernel, Number, true>(job, {x, y, z}, k);
-    }
-  }
-}
-
-template <class Kernel, class Number>
 void apply_entries(const Job<Kernel> job, const ListRange& list, std::uint32_t begin,
                    std::uint32_t end, const ConstantsOf<Kernel, Number> k) {
   for (std::size_t segment = list.entries.segment(begin); begin < end; ++segment) {
     const auto direction = static_cast<int>(segment % segments_per_part);
-    for (const std::uint32_t last = std::min(end, list.entries.first[segment + 1]); begin < last; ++begin) {
+    for (const std::uint32_t last = std::min(end, list.entries.first[segment + 1]); begin < last;
+         ++begin) {
       apply_entry(entry_site<Kernel, Number>(job, list, begin), list, begin, direction, k);
     }
   }
@@ -38,14 +26,16 @@ void apply_entries(const Job<Kernel> job, const ListRange& list, std::uint32_t b
 template <>
 struct Loops<Cpu> {
   template <class Kernel, class Number, class Source>
-  static void run(const Source& source, const ConstantsOf<Kernel, Number>& k, StreamView<Cpu> stream) {
+  static void run(const Source& source, const ConstantsOf<Kernel, Number>& k,
+                  StreamView<Cpu> stream) {
     parallel_for(stream, source.units, [&](std::int64_t index) {
       const auto unit = static_cast<std::uint32_t>(index);
       const Work<Kernel>& work = source.work(unit);
       if constexpr (is_sweep<Kernel>) {
         const Cell corner = work.corner(unit - work.first_unit);
-        sweep_box<Kernel, Number>(source.job(unit), common(work.box, {corner, corner + work.packet}),
-                                  source.rows, k);
+        const std::int64_t cells = work.box.count() / work.units * source.units;
+        const RowSweep<Kernel, Number> sweep(source.job(unit), source.rows, k, cells);
+        sweep.run(common(work.box, {corner, corner + work.packet}));
       } else {
         const std::uint32_t begin = work.first_entry(unit);
         apply_entries<Kernel, Number>(source.job(unit), work, begin,
@@ -61,8 +51,8 @@ struct Loops<Cpu> {
     parallel_for(stream, tally.copies, [&](std::int64_t copy) {
       for (std::int64_t entry = list.end * copy / tally.copies;
            entry < list.end * (copy + 1) / tally.copies; ++entry) {
-        measure_entry<Kernel, Number>(source.only_job, list, static_cast<std::uint32_t>(entry), tally,
-                                      static_cast<std::uint32_t>(copy), k);
+        measure_entry<Kernel, Number>(source.only_job, list, static_cast<std::uint32_t>(entry),
+                                      tally, static_cast<std::uint32_t>(copy), k);
       }
     });
   }

@@ -1,0 +1,271 @@
+// A sweep along rows of cells on the CPU, in vectors.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include <limen/execute/cpu_caches.hpp>
+#include <limen/execute/memory_site.hpp>
+
+namespace limen::detail {
+
+/// Calls `visit(row)` for the rows of a box.
+template <class Visit>
+LIMEN_INLINE void for_each_row(Box box, const Visit& visit) {
+  for (int z = box.begin.z; z < box.end.z; ++z) {
+    for (int y = box.begin.y; y < box.end.y; ++y) {
+      visit(Box{{box.begin.x, y, z}, {box.end.x, y + 1, z + 1}});
+    }
+  }
+}
+
+consteval std::size_t position_in(std::span<const Access> accesses, const Access& wanted) {
+  const auto key = [](const Access& a) { return std::tuple(a.slot, a.offset, a.component); };
+  return static_cast<std::size_t>(std::ranges::find(accesses, key(wanted), key) - accesses.begin());
+}
+
+/// True if an access is the first to come to each cell of its array.
+consteval bool leads(std::span<const Access> accesses, const Access& access) {
+  const auto order = [](Cell cell) { return std::tuple(cell.z, cell.y, cell.x); };
+  return std::ranges::none_of(accesses, [&](const Access& other) {
+    return other.slot == access.slot && other.component == access.component &&
+           order(other.offset) > order(access.offset);
+  });
+}
+
+/// Where each of a kernel's reads, or each of its writes, goes for the first cell of a row.
+template <class Kernel, class Number, const auto& Accesses>
+struct RowAddresses {
+  std::array<void*, Accesses.size()> first;
+
+  /// For the row of cell (0, 0, 0).
+  static RowAddresses of(const Job<Kernel>& job) {
+    return from([&]<Access A>(std::size_t /*i*/) {
+      return job.template address<Number, A.slot, A.component>({}, A.offset);
+    });
+  }
+
+  [[nodiscard]] LIMEN_INLINE RowAddresses moved(const Job<Kernel>& job, int y, int z) const {
+    return from([&]<Access A>(std::size_t i) LIMEN_INLINED {
+      return static_cast<Part<A.slot>*>(first[i]) + job.slots[A.slot].stride.to({0, y, z});
+    });
+  }
+
+  template <int Slot, int X, int Y, int Z, int C>
+  [[nodiscard]] LIMEN_INLINE auto* row() const {
+    return static_cast<Part<Slot>*>(first[position_in(Accesses, {Slot, {X, Y, Z}, C})]);
+  }
+
+  LIMEN_INLINE void prefetch(std::int64_t x) const {
+    unrolled<Accesses.size()>([&](auto i) LIMEN_INLINED {
+      constexpr Access access = Accesses[decltype(i)::value];
+      if constexpr (leads(Accesses, access)) {
+        __builtin_prefetch(static_cast<SlotElement<Kernel, Number, access.slot>*>(first[i.value]) +
+                           x);
+      }
+    });
+  }
+
+ private:
+  template <int Slot>
+  using Part = Stored<Kernel, Number, Slot>;
+
+  template <class Address>
+  LIMEN_INLINE static RowAddresses from(const Address& address) {
+    RowAddresses found;
+    unrolled<Accesses.size()>([&](auto i) LIMEN_INLINED {
+      found.first[i.value] = address.template operator()<Accesses[decltype(i)::value]>(i.value);
+    });
+    return found;
+  }
+};
+
+/// Finds the addresses of a sweep's loads and stores once, so that a row takes no time to start.
+template <class Kernel, class Number>
+class RowSweep {
+ public:
+  /// `cells` is the number that all threads sweep before a result is read.
+  RowSweep(const Job<Kernel>& job, Rows rows, const ConstantsOf<Kernel, Number>& k,
+           std::int64_t cells)
+      : job_(job),
+        k_(k),
+        sources_(Sources::of(job)),
+        targets_(Targets::of(job)),
+        contiguous_(rows != Rows::strided),
+        streams_(writes_numbers && exceeds_caches(cells * arrays * std::int64_t{sizeof(Number)})) {
+    for (std::size_t w = 0; w < write_count<Kernel>; ++w) {
+      const SlotAddress& slot = job.slots[Kernel::writes[w].slot];
+      const auto lengths =
+          static_cast<std::uintptr_t>(slot.stride.y | slot.stride.z) * sizeof(Number);
+      streams_ &= (reinterpret_cast<std::uintptr_t>(targets_.first[w]) | lengths) % line_bytes == 0;
+      for (std::size_t other = 0; other < slot_count<Kernel>; ++other) {
+        repeatable_ &= !is_read[other] || job.slots[other].origin != slot.origin;
+      }
+    }
+    streams_ &= repeatable_;
+  }
+
+  void run(Box box) const {
+    for_each_row(box, [&](Box row) {
+      Cell cell = row.begin;
+      const auto fills = [&](int lanes) { return contiguous_ && row.end.x - cell.x >= lanes; };
+#ifdef __AVX__
+      if (fills(line) && suits_wide_vectors(row.size().x)) cell.x = wide_vectors(cell, row.end.x);
+#endif
+      if (fills(line / 2)) cell.x = narrow_vectors(cell, row.end.x);
+      if (cell.x < row.end.x) single_cells(cell, row.end.x);
+    });
+    if (streams_) finish_streaming();
+  }
+
+ private:
+  using Sources = RowAddresses<Kernel, Number, Kernel::reads>;
+  using Targets = RowAddresses<Kernel, Number, Kernel::writes>;
+
+  static constexpr auto is_read = [] {
+    std::array<bool, slot_count<Kernel>> found{};
+    for (const Access& read : Kernel::reads) found[static_cast<std::size_t>(read.slot)] = true;
+    return found;
+  }();
+  static constexpr bool writes_numbers =
+      std::ranges::all_of(slot_facts<Kernel, Number>, [](const SlotFacts& slot) {
+        return !slot.written || (slot.element->parts == 1 && slot.element->bytes == sizeof(Number));
+      });
+  static constexpr int arrays = [] {
+    int count = 0;
+    for (const SlotUse& slot : Kernel::slots) count += slot.components;
+    return count;
+  }();
+
+  /// Quick to compile twice, and slowed by any branch in its loop.
+  static constexpr bool is_small = Kernel::reads.size() < 9;
+
+  static constexpr int line = line_bytes / sizeof(Number);  ///< In cells.
+  /// All arrays together have about 192 lines on their way, which covers the latency of memory.
+  static constexpr int ahead = line * std::max(192 / arrays, 4);
+
+  template <bool UnitStride>
+  struct Site : SiteBase<Kernel, Number> {
+    const Sources& sources;
+    const Targets& targets;
+    std::int64_t from;  ///< The cell's place in the rows of `sources`.
+    std::int64_t to;
+
+    template <int Slot>
+    [[nodiscard]] LIMEN_INLINE std::int64_t stride() const {
+      constexpr int parts = element_of<SlotElement<Kernel, Number, Slot>>.parts;
+      return UnitStride ? parts : this->job.slots[Slot].stride.x;
+    }
+    template <int Slot, int X, int Y, int Z, int C>
+    [[nodiscard]] LIMEN_INLINE auto load() const {
+      const auto* const row = sources.template row<Slot, X, Y, Z, C>();
+      return static_cast<Real<Stored<Kernel, Number, Slot>>>(row[from * stride<Slot>()]);
+    }
+    template <int Slot, int X, int Y, int Z, int C, class Value>
+    LIMEN_INLINE void store(Value value) {
+      auto* const row = targets.template row<Slot, X, Y, Z, C>();
+      row[to * stride<Slot>()] = static_cast<Stored<Kernel, Number, Slot>>(value);
+    }
+  };
+
+  // A function of its own, or `omp simd` would keep an array of sites in memory.
+  template <bool UnitStride>
+  LIMEN_INLINE void apply(Cell row, const Sources& sources, const Targets& targets,
+                          std::int64_t from, std::int64_t to,
+                          const ConstantsOf<Kernel, Number>& k) const {
+    Site<UnitStride> site{
+        {job_, {static_cast<int>(from), row.y, row.z}}, sources, targets, from, to};
+    Kernel::template apply<Real<Number>>(site, k);
+  }
+
+  /// The end of a row's whole lines before `limit`, or 0. Streaming only a few would not pay.
+  [[nodiscard]] LIMEN_INLINE int end_of_streaming(int begin, int limit, int end) const {
+    const int last = limit / line * line;
+    return streams_ && begin % line == 0 && 3 * (end - last) <= last - begin ? last : 0;
+  }
+
+  /// Returns the first cell that is left over.
+  template <int Lanes>
+  [[nodiscard]] LIMEN_INLINE int vectors(Cell first, int end) const {
+    const auto k = k_;  // a copy, so that the compiler knows that no store changes it
+    const Sources sources = sources_.moved(job_, first.y, first.z);
+    const Targets targets = targets_.moved(job_, first.y, first.z);
+    alignas(line_bytes) std::array<std::array<Number, line>, write_count<Kernel>> results;
+    Targets staging;
+    for (std::size_t w = 0; w < results.size(); ++w) staging.first[w] = results[w].data();
+
+    // What the whole vectors leave, a last one takes by overlapping them.
+    const int whole = end - (end - first.x) % Lanes;
+    const int streamed = end_of_streaming(first.x, whole == end ? end : end - Lanes, end);
+    if (!repeatable_) end = whole;
+    for (int x = streamed; streamed > 0 && x < end; x += line) targets.prefetch(x);
+
+    const auto take = [&](int begin, int last, bool staged) LIMEN_INLINED {
+      const Targets& to = staged ? staging : targets;
+      const std::int64_t mask = staged ? line - 1 : -1;
+      for (std::int64_t x = begin; x < last; x += Lanes) {
+        const bool ends_line = Lanes == line || (x & Lanes) != 0;
+        if (ends_line) sources.prefetch(x + ahead);
+        if (ends_line && !staged && streamed == 0) targets.prefetch(x + ahead);
+        LIMEN_SIMD
+        for (int lane = 0; lane < Lanes; ++lane) {
+          apply<true>(first, sources, to, x + lane, (x & mask) + lane, k);
+        }
+        if (!staged || !ends_line) continue;
+        for (std::size_t w = 0; w < results.size(); ++w) {
+          stream_line(static_cast<Number*>(targets.first[w]) + x + Lanes - line, results[w].data());
+        }
+      }
+    };
+    // Streamed lines, whole vectors and the last one share a loop, so that it is compiled once.
+    int next = first.x;
+    if (is_small && next < streamed) take(std::exchange(next, streamed), streamed, true);
+    while (next < end) {
+      const bool staged = !is_small && next < streamed;
+      const int begin = next < whole ? next : end - Lanes;
+      next = staged ? streamed : next < whole ? whole : end;
+      take(begin, next, staged);
+    }
+    // The line of the ghost cells, which belongs to no vector.
+    sources.prefetch((whole | (line - 1)) + ahead);
+    if (streamed == 0) targets.prefetch((whole | (line - 1)) + ahead);
+    return end;
+  }
+
+#ifdef __AVX__
+  // AVX-512 is chosen when the program runs, so that one build serves every processor.
+  static bool suits_wide_vectors(int cells) {
+    if (cells < 8 * line && cells % line >= line / 2) return false;  // narrow ones waste less
+    return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq");
+  }
+  [[nodiscard, gnu::noinline, gnu::target("avx512vl,avx512bw,avx512dq")]] int wide_vectors(
+      Cell first, int end) const {
+    return vectors<line>(first, end);
+  }
+#endif
+  [[nodiscard, gnu::noinline]] int narrow_vectors(Cell first, int end) const {
+    return vectors<line / 2>(first, end);
+  }
+
+  [[gnu::noinline]] void single_cells(Cell first, int end) const {
+    const Sources sources = sources_.moved(job_, first.y, first.z);
+    const Targets targets = targets_.moved(job_, first.y, first.z);
+    for (int x = first.x; x < end; ++x) apply<false>(first, sources, targets, x, x, k_);
+  }
+
+  Job<Kernel> job_;
+  ConstantsOf<Kernel, Number> k_;
+  Sources sources_;
+  Targets targets_;
+  bool contiguous_;
+  bool streams_;            ///< Results go past the caches, in whole lines.
+  bool repeatable_ = true;  ///< A cell may be swept twice, as nothing that is read is written.
+};
+
+}  // namespace limen::detail
