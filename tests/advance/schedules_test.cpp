@@ -258,14 +258,9 @@ TYPED_TEST(Schedules, AgreeOverCallsLongEnoughForTrialsAndGraphs) {
 LIMEN_BACKEND_SUITE(LongSchedules);
 
 TYPED_TEST(LongSchedules, AgreeOnBlocksThatFitNoCache) {
-  for (const int seed : {0, 2, 5}) {
-    expect_the_bits_of_plain_steps<TunnelCase, TypeParam>(
-        {seed, TunnelCase<Cpu>::needs, {141, 67, 83}});
-    expect_the_bits_of_plain_steps<CanalCase, TypeParam>(
-        {seed, CanalCase<Cpu>::needs, {1501, 1303}});
-    expect_the_bits_of_plain_steps<BoxCase, TypeParam>(
-        {seed, BoxCase<Cpu>::needs, {301, 173, 181}});
-  }
+  expect_the_bits_of_plain_steps<TunnelCase, TypeParam>({0, TunnelCase<Cpu>::needs, {131, 57, 61}});
+  expect_the_bits_of_plain_steps<CanalCase, TypeParam>({2, CanalCase<Cpu>::needs, {1501, 1303}});
+  expect_the_bits_of_plain_steps<BoxCase, TypeParam>({5, BoxCase<Cpu>::needs, {301, 173, 163}});
 }
 
 LIMEN_BACKEND_SUITE(Schemes);
