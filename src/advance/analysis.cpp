@@ -26,7 +26,8 @@ bool changes(const Participants& kernels, const BlockState& block, const std::st
 }
 
 /// The first of a kernel's fields that changes, apart from `count` slots from `slot` on.
-const std::string* other_changing(const Participants& kernels, const BlockState& block, const Participant& kernel, int slot, int count) {
+const std::string* other_changing(const Participants& kernels, const BlockState& block,
+                                  const Participant& kernel, int slot, int count) {
   for (int s = 0; s < std::ssize(kernel.fields); ++s) {
     const std::string& field = kernel.fields[static_cast<std::size_t>(s)];
     if ((s < slot || s >= slot + count) && changes(kernels, block, field)) return &field;
@@ -35,32 +36,42 @@ const std::string* other_changing(const Participants& kernels, const BlockState&
 }
 
 /// Why a boundary must run as a list; empty if it need not.
-std::string why_list(const Analysis& scheme, const Participants& kernels, const BlockState& block, const Participant& boundary) {
+std::string why_list(const Analysis& scheme, const Participants& kernels, const BlockState& block,
+                     const Participant& boundary) {
+  if (boundary.entries.size() == 0) return {};
   const std::string name = boundary.facts->traits.name;
   const bool streams = scheme.evolution.form == Evolution::Form::streaming;
   const LinkUse use = link_use_of(*boundary.facts, scheme.evolution.lattice);
-  const int slot = streams ? use.slot : held_slot_of(*boundary.facts, scheme.evolution.components);
+  const int slot = streams ? use.slot : set_slot_of(*boundary.facts, scheme.evolution.components);
   if (slot < 0 || boundary.fields[static_cast<std::size_t>(slot)] != scheme.field) {
-    return name + (streams ? " does more than return populations of '" + scheme.field + "' along its links"
-                           : " does more than hold cells of '" + scheme.field + "' at given values");
+    return name +
+           (streams ? " does more than return populations of '" + scheme.field + "' along its links"
+                    : " does more than set cells of '" + scheme.field +
+                          "' from their domain neighbours");
   }
   if (const std::string* other = other_changing(kernels, block, boundary, slot, 1)) {
     return name + " reads '" + *other + "', which changes from step to step";
   }
   if (streams && boundary.overhang.inside > 0) return name + " has links from ghost cells";
-  if (scheme.in_place && !use.in_place) return name + " reads populations that in-place streaming overwrites";
+  if (scheme.in_place && !use.in_place)
+    return name + " reads populations that in-place streaming overwrites";
   return {};
 }
 
-std::string why_no_tiles(const Analysis& scheme, const Participants& kernels, const BlockState& block) {
+std::string why_no_tiles(const Analysis& scheme, const Participants& kernels,
+                         const BlockState& block) {
   if (!scheme.why_lists.empty()) return scheme.why_lists;
-  if (scheme.in_place) return "'" + scheme.field + "' streams in place, and tiles need a second array";
-  if (const std::string* other = other_changing(kernels, block, kernels[0], scheme.evolution.slot, 2)) {
+  if (scheme.in_place)
+    return "'" + scheme.field + "' streams in place, and tiles need a second array";
+  if (const std::string* other =
+          other_changing(kernels, block, kernels[0], scheme.evolution.slot, 2)) {
     return "tiles carry only '" + scheme.field + "' from step to step, not '" + *other + "'";
   }
   for (std::size_t k = 1; k < kernels.size(); ++k) {
-    if (!link_use_of(*kernels[k].facts, scheme.evolution.lattice).in_tile) {
-      return kernels[k].facts->traits.name + std::string(" reads populations that a tile no longer holds");
+    if (kernels[k].entries.size() > 0 &&
+        !link_use_of(*kernels[k].facts, scheme.evolution.lattice).in_tile) {
+      return kernels[k].facts->traits.name +
+             std::string(" reads populations that a tile no longer holds");
     }
   }
   return {};
@@ -68,18 +79,22 @@ std::string why_no_tiles(const Analysis& scheme, const Participants& kernels, co
 
 }  // namespace
 
-Analysis::Analysis(const Participants& kernels, const BlockState& block) : evolution(evolution_of(*kernels[0].facts)) {
+Analysis::Analysis(const Participants& kernels, const BlockState& block)
+    : evolution(evolution_of(*kernels[0].facts)) {
   for (const Participant& kernel : kernels) {
     for (std::size_t s = 0; s < kernel.fields.size(); ++s) {
       const std::string& name = kernel.fields[s];
       auto& names = changes(kernels, block, name) ? changing : constant;
-      const bool reads_ghosts = kernel.facts->traits.kind != Kind::sweep || kernel.facts->slots[s].reach > 0;
+      const bool reads_ghosts =
+          kernel.facts->traits.kind != Kind::sweep || kernel.facts->slots[s].reach > 0;
       if (reads_ghosts && std::ranges::count(names, name) == 0) names.push_back(name);
     }
   }
   if (evolution.form == Evolution::Form::none) {
-    why_not_fused = why_not_tiled = kernels[0].facts->traits.name +
-                    std::string(" neither pulls populations, nor is a stencil on one field with reach times components up to 4");
+    why_not_fused = why_not_tiled =
+        kernels[0].facts->traits.name + std::string(
+                                            " neither pulls populations, nor is a stencil on one "
+                                            "field with reach times components up to 4");
     return;
   }
 
@@ -88,6 +103,7 @@ Analysis::Analysis(const Participants& kernels, const BlockState& block) : evolu
   owned = stored(block, field).memory != nullptr;
   // Boundaries keep their order, so those before a list are lists too.
   for (std::size_t k = 1; k < kernels.size(); ++k) {
+    marked |= kernels[k].facts->traits.kind == Kind::mean && kernels[k].entries.size() > 0;
     std::string why = why_list(*this, kernels, block, kernels[k]);
     if (why.empty()) continue;
     why_lists = std::move(why);

@@ -15,7 +15,8 @@ struct Analysis {
   Evolution evolution;
   std::string field;  ///< The one that evolves.
   bool in_place = false;
-  bool owned = false;  ///< By the block.
+  bool marked = false;  ///< A plain stencil has boundary cells that change from step to step.
+  bool owned = false;   ///< By the block.
 
   /// The fields whose ghost layers are read: those that change from step to step, and the others.
   std::vector<std::string> changing;

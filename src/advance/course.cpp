@@ -2,6 +2,7 @@
 #include "course.hpp"
 
 #include <algorithm>
+#include <type_traits>
 #include <utility>
 
 #include <limen/device/device.hpp>
@@ -20,30 +21,41 @@ const StoredField& stored(const BlockState& block, const std::string& name) {
 }  // namespace
 
 template <class Backend>
-Course<Backend>::Course(const Stepper<Backend>& stepper, const BlockState& block, Participants kernels)
-    : stepper_(&stepper), geometry_(block.geometry), kernels_(std::move(kernels)), analysis_(kernels_, block) {}
+Course<Backend>::Course(const Stepper<Backend>& stepper, const BlockState& block,
+                        Participants kernels)
+    : stepper_(&stepper),
+      geometry_(block.geometry),
+      kernels_(std::move(kernels)),
+      analysis_(kernels_, block) {}
 
 template <class Backend>
 void Course<Backend>::build_maps() {
   if (Graph::capturing()) {
-    throw Error(stepper_->name() + std::string(": call plan with this block before capturing its steps"));
+    throw Error(stepper_->name() +
+                std::string(": call plan with this block before capturing its steps"));
   }
   synchronize<Backend>();
-  single_ = stepper_->tiles(geometry_, false);
-  if (analysis_.why_not_tiled.empty()) several_ = stepper_->tiles(geometry_, true);
+  single_ = stepper_->tiles(geometry_, false, analysis_.marked);
+  if (analysis_.why_not_tiled.empty())
+    several_ = stepper_->tiles(geometry_, true, analysis_.marked);
   try {
-    maps_ = streams() ? Maps<Backend>::of_links(geometry_, kernels_, analysis_.first_fused, several_.steps > 1)
-                      : Maps<Backend>::of_held_cells(geometry_, kernels_);
+    maps_ = std::make_unique<Maps<Backend>>(
+        streams()          ? Maps<Backend>::of_links(geometry_, kernels_, analysis_.first_fused,
+                                                     several_.steps > 1)
+        : analysis_.marked ? Maps<Backend>::of_marked_cells(geometry_, kernels_)
+                           : Maps<Backend>::of_held_cells(geometry_, kernels_));
   } catch (const DeviceError& error) {
     if (!error.status().out_of_memory()) throw;
-    maps_.emplace().obstacle = "there is no memory left for a map of its boundaries";
+    maps_ = std::make_unique<Maps<Backend>>();
+    maps_->obstacle = "there is no memory left for a map of its boundaries";
   }
 }
 
 template <class Backend>
 std::string Course<Backend>::obstacle(Schedule schedule) {
   if (schedule == Schedule::lists) return {};
-  const std::string& known = schedule == Schedule::tiled ? analysis_.why_not_tiled : analysis_.why_not_fused;
+  const std::string& known =
+      schedule == Schedule::tiled ? analysis_.why_not_tiled : analysis_.why_not_fused;
   if (!known.empty() || !fuses(schedule)) return known;
   if (!maps_) build_maps();
   if (!maps_->obstacle.empty()) return maps_->obstacle;
@@ -57,11 +69,13 @@ template <class Backend>
 PassShape Course<Backend>::shape(const Tiles& tiles) const {
   // Lists write into ghost cells, which the pass must then read in place of their images.
   const Cell period = analysis_.first_fused == 1 ? geometry_.own_period() : Cell{};
-  return {tiles, geometry_.size, period, analysis_.in_place, analysis_.owned, maps_.value().map, maps_.value().held};
+  return {tiles,           geometry_.size, period,      analysis_.in_place,
+          analysis_.owned, maps_->map,     maps_->held, maps_->marked};
 }
 
 template <class Backend>
-void Course<Backend>::start(Schedule schedule, const Block<Backend>& block, std::int64_t steps, StreamView<Backend> stream) const {
+void Course<Backend>::start(Schedule schedule, const Block<Backend>& block, std::int64_t steps,
+                            StreamView<Backend> stream) const {
   const BlockState& state = *block.state();
   for (const std::string& name : analysis_.constant) wrap(state, stored(state, name), stream);
   if (!fuses(schedule) || streams()) return;
@@ -77,11 +91,13 @@ void Course<Backend>::start(Schedule schedule, const Block<Backend>& block, std:
 }
 
 template <class Backend>
-void Course<Backend>::step(Schedule schedule, const Block<Backend>& block, StreamView<Backend> stream) const {
+void Course<Backend>::step(Schedule schedule, const Block<Backend>& block,
+                           StreamView<Backend> stream) const {
   const BlockState& state = *block.state();
   const std::size_t lists_end = fuses(schedule) ? analysis_.first_fused : kernels_.size();
   for (const std::string& name : analysis_.changing) {
-    if (!fuses(schedule) || lists_end > 1 || name != analysis_.field) wrap(state, stored(state, name), stream);
+    if (!fuses(schedule) || lists_end > 1 || name != analysis_.field)
+      wrap(state, stored(state, name), stream);
   }
   for (std::size_t k = 1; k < lists_end; ++k) stepper_->run_kernel(k, block, stream);
   if (fuses(schedule)) {
@@ -93,13 +109,26 @@ void Course<Backend>::step(Schedule schedule, const Block<Backend>& block, Strea
 }
 
 template <class Backend>
-void Course<Backend>::take(Schedule schedule, const Block<Backend>& block, std::int64_t steps, StreamView<Backend> stream) const {
+void Course<Backend>::take(Schedule schedule, const Block<Backend>& block, std::int64_t steps,
+                           StreamView<Backend> stream) const {
   const BlockState& state = *block.state();
-  // A pass ends in the other array, so passes of an even number of steps come in pairs.
+  if constexpr (std::is_same_v<Backend, Cpu>) {
+    // A CPU pass changes arrays with each step, and may be shorter than planned.
+    const std::int64_t most = steps_per_pass(schedule);
+    for (std::int64_t passes = most > 1 ? (steps + most - 1) / most : 0; passes > 0; --passes) {
+      Tiles tiles = several_;
+      tiles.steps = static_cast<int>(steps / passes);
+      stepper_->run_pass(state, state.odd, shape(tiles), stream);
+      for (int k = 0; k < tiles.steps; ++k) block.end_step();
+      steps -= tiles.steps;
+    }
+  }
+  // A GPU pass ends in the other array, so passes of an even number of steps come in pairs.
   const int passes = several_.steps % 2 == 0 ? 2 : 1;
   const int stride = passes * several_.steps;
   for (; schedule == Schedule::tiled && steps >= stride; steps -= stride) {
-    for (int pass = 0; pass < passes; ++pass) stepper_->run_pass(state, state.odd != (pass == 1), shape(several_), stream);
+    for (int pass = 0; pass < passes; ++pass)
+      stepper_->run_pass(state, state.odd != (pass == 1), shape(several_), stream);
     for (int k = 0; k < stride; ++k) block.end_step();
   }
   for (; steps > 0; --steps) step(schedule, block, stream);

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "analysis.hpp"
@@ -22,16 +22,22 @@ class Course {
   /// Frees what only `fused` and `tiled` need.
   void drop_maps() { maps_.reset(); }
 
-  [[nodiscard]] int steps_per_pass(Schedule schedule) const { return schedule == Schedule::tiled ? several_.steps : 1; }
+  [[nodiscard]] int steps_per_pass(Schedule schedule) const {
+    return schedule == Schedule::tiled ? several_.steps : 1;
+  }
   /// Says which boundaries a fused step leaves to lists, if any.
   [[nodiscard]] const std::string& why_lists() const { return analysis_.why_lists; }
 
   /// What comes once before the `steps` of a call.
-  void start(Schedule schedule, const Block<Backend>& block, std::int64_t steps, StreamView<Backend> stream) const;
-  void take(Schedule schedule, const Block<Backend>& block, std::int64_t steps, StreamView<Backend> stream) const;
+  void start(Schedule schedule, const Block<Backend>& block, std::int64_t steps,
+             StreamView<Backend> stream) const;
+  void take(Schedule schedule, const Block<Backend>& block, std::int64_t steps,
+            StreamView<Backend> stream) const;
 
  private:
-  [[nodiscard]] bool streams() const { return analysis_.evolution.form == Evolution::Form::streaming; }
+  [[nodiscard]] bool streams() const {
+    return analysis_.evolution.form == Evolution::Form::streaming;
+  }
   /// Whether a schedule runs the scheme's own kernels at all.
   [[nodiscard]] bool fuses(Schedule schedule) const {
     return schedule != Schedule::lists && (streams() || analysis_.first_fused == 1);
@@ -44,7 +50,7 @@ class Course {
   Geometry geometry_;
   Participants kernels_;
   Analysis analysis_;
-  std::optional<Maps<Backend>> maps_;
+  std::unique_ptr<Maps<Backend>> maps_;
   Tiles single_;
   Tiles several_;
 };

@@ -43,7 +43,8 @@ bool same_values(const Participants& a, const Participants& b) {
 
 bool is_small(const BlockState& block, const Participant& sweep) {
   std::int64_t bytes = 0;
-  for (const SlotFacts& slot : sweep.facts->slots) bytes += std::int64_t{slot.element->bytes} * slot.element->parts * slot.use.components;
+  for (const SlotFacts& slot : sweep.facts->slots)
+    bytes += std::int64_t{slot.element->bytes} * slot.element->parts * slot.use.components;
   return bytes * block.geometry.interior().count() < small_bytes;
 }
 
@@ -53,13 +54,16 @@ struct Snapshot {
   std::uint64_t block_revision = 0;
 
   [[nodiscard]] bool operator==(const Snapshot& other) const {
-    return block_revision == other.block_revision && same_set_up(kernels, other.kernels) && same_values(kernels, other.kernels);
+    return block_revision == other.block_revision && same_set_up(kernels, other.kernels) &&
+           same_values(kernels, other.kernels);
   }
 };
 
 std::vector<std::pair<Streaming, bool>> forms_of(const BlockState& block) {
   std::vector<std::pair<Streaming, bool>> forms;
-  for (const StoredField& field : block.fields) forms.emplace_back(field.streaming, field.has_next());
+  forms.reserve(block.fields.size());
+  for (const StoredField& field : block.fields)
+    forms.emplace_back(field.streaming, field.has_next());
   return forms;
 }
 
@@ -68,16 +72,23 @@ template <class Backend>
 class Run {
  public:
   Run(const Stepper<Backend>& stepper, const Block<Backend>& block, const Snapshot& now)
-      : owner_(block.state()), now_(now), forms_(forms_of(*block.state())), small_(is_small(*block.state(), now.kernels[0])),
+      : owner_(block.state()),
+        now_(now),
+        forms_(forms_of(*block.state())),
+        small_(is_small(*block.state(), now.kernels[0])),
         course_(stepper, *block.state(), now.kernels) {}
 
   [[nodiscard]] bool expired() const { return owner_.expired(); }
-  [[nodiscard]] bool is_on(const Block<Backend>& block) const { return owner_.lock() == block.state(); }
+  [[nodiscard]] bool is_on(const Block<Backend>& block) const {
+    return owner_.lock() == block.state();
+  }
 
   /// False if the scheme needs a new Run.
   bool follow(const BlockState& block, const Snapshot& now) {
     const auto forms = forms_of(block);
-    if (!same_set_up(now_.kernels, now.kernels) || !std::equal(forms_.begin(), forms_.end(), forms.begin())) return false;
+    if (!same_set_up(now_.kernels, now.kernels) ||
+        !std::equal(forms_.begin(), forms_.end(), forms.begin()))
+      return false;
     if (!(now_ == now)) graphs_ = {};
     now_ = now;
     return true;
@@ -86,13 +97,15 @@ class Run {
   Plan plan(Schedule wanted, const char* name, const BlockState& block) {
     if (wanted == Schedule::automatic) return measured_ ? *measured_ : estimate();
     if (const std::string why = course_.obstacle(wanted); !why.empty()) {
-      throw Error(name + (": the " + to_string(wanted) + " schedule cannot serve " + block.label() + ", as " + why));
+      throw Error(name + (": the " + to_string(wanted) + " schedule cannot serve " + block.label() +
+                          ", as " + why));
     }
     return described(wanted, "it was asked for");
   }
 
   /// Times each schedule on real steps, if `steps` is enough for that. Returns the steps left.
-  std::int64_t try_schedules(const Block<Backend>& block, std::int64_t steps, StreamView<Backend> stream) {
+  std::int64_t try_schedules(const Block<Backend>& block, std::int64_t steps,
+                             StreamView<Backend> stream) {
     if (measured_ || Graph::capturing()) return steps;
     std::vector<Schedule> allowed;
     std::int64_t needed = 0;
@@ -120,7 +133,8 @@ class Run {
     return steps - needed;
   }
 
-  void advance(Schedule schedule, const Block<Backend>& block, std::int64_t steps, StreamView<Backend> stream) {
+  void advance(Schedule schedule, const Block<Backend>& block, std::int64_t steps,
+               StreamView<Backend> stream) {
     captured_ |= Graph::capturing();
     if (steps > 0) course_.start(schedule, block, steps, stream);
     take(schedule, block, steps, stream, 2);
@@ -133,7 +147,8 @@ class Run {
   };
 
   Plan described(Schedule schedule, std::string reason) const {
-    if (schedule == Schedule::fused && !course_.why_lists().empty()) reason += "; lists run first, as " + course_.why_lists();
+    if (schedule == Schedule::fused && !course_.why_lists().empty())
+      reason += "; lists run first, as " + course_.why_lists();
     return {schedule, course_.steps_per_pass(schedule), std::move(reason)};
   }
 
@@ -148,8 +163,12 @@ class Run {
     Schedule schedule = Schedule::lists;
     const bool streams = evolution_of(*now_.kernels[0].facts).form == Evolution::Form::streaming;
     if (streams && course_.obstacle(Schedule::fused).empty()) schedule = Schedule::fused;
-    if (!small_ && course_.obstacle(Schedule::tiled).empty()) schedule = Schedule::tiled;
-    return described(schedule, (small_ ? "it suits a block that fits in cache, until a trial" : "it suits a large block, until a trial") + obstacles());
+    if ((!small_ || (streams && std::is_same_v<Backend, Cpu>)) &&
+        course_.obstacle(Schedule::tiled).empty())
+      schedule = Schedule::tiled;
+    return described(schedule, (small_ ? "it suits a block that fits in cache, until a trial"
+                                       : "it suits a large block, until a trial") +
+                                   obstacles());
   }
 
   /// An even number of whole passes.
@@ -157,7 +176,8 @@ class Run {
     return std::int64_t{small_ ? passes_per_graph : 2} * course_.steps_per_pass(schedule);
   }
 
-  double seconds_per_step(Schedule schedule, const Block<Backend>& block, StreamView<Backend> stream) {
+  double seconds_per_step(Schedule schedule, const Block<Backend>& block,
+                          StreamView<Backend> stream) {
     const std::int64_t steps = trial_steps(schedule);
     Event<Backend> start;
     Event<Backend> end;
@@ -170,8 +190,8 @@ class Run {
   }
 
   /// A graph is captured if it would be replayed at least `replays` times.
-  void take(Schedule schedule, const Block<Backend>& block, std::int64_t steps, StreamView<Backend> stream,
-            [[maybe_unused]] int replays) {
+  void take(Schedule schedule, const Block<Backend>& block, std::int64_t steps,
+            StreamView<Backend> stream, [[maybe_unused]] int replays) {
     if constexpr (std::is_same_v<Backend, Gpu>) {
       const std::int64_t length = trial_steps(schedule);
       Replay& replay = graphs_[block.state()->odd ? 1 : 0];
@@ -181,7 +201,8 @@ class Run {
         replay.graph.capture(capture, [&] { course_.take(schedule, block, length, capture); });
         replay.schedule = schedule;
       }
-      for (; usable && replay.schedule == schedule && steps >= length; steps -= length) replay.graph.launch(stream);
+      for (; usable && replay.schedule == schedule && steps >= length; steps -= length)
+        replay.graph.launch(stream);
     }
     course_.take(schedule, block, steps, stream);
   }
@@ -198,11 +219,14 @@ class Run {
 
 /// After an odd number of steps, moves the sweep's results into the arrays that the caller owns.
 template <class Backend>
-void return_to_owner(const Block<Backend>& block, const Participant& sweep, StreamView<Backend> stream) {
+void return_to_owner(const Block<Backend>& block, const Participant& sweep,
+                     StreamView<Backend> stream) {
   BlockState& state = *block.state();
   for (std::size_t index = 0; index < state.fields.size(); ++index) {
     const StoredField& field = state.fields[index];
-    if (field.memory || !field.has_next() || field.streaming != Streaming::pull || std::ranges::count(sweep.fields, field.name) == 0) continue;
+    if (field.memory || !field.has_next() || field.streaming != Streaming::pull ||
+        std::ranges::count(sweep.fields, field.name) == 0)
+      continue;
     copy_to_next(state.geometry, field, state.odd, state.geometry.interior(), stream);
     const auto exchange = [weak = std::weak_ptr(block.state()), index] {
       if (const auto alive = weak.lock()) {
@@ -223,7 +247,9 @@ struct Driver<Backend>::State {
   Schedule wanted = Schedule::automatic;
   std::vector<std::unique_ptr<Run<Backend>>> runs;
 
-  [[nodiscard]] Snapshot snapshot(const BlockState& block) const { return {stepper->participants(block), block.revision}; }
+  [[nodiscard]] Snapshot snapshot(const BlockState& block) const {
+    return {stepper->participants(block), block.revision};
+  }
 
   Run<Backend>& run_on(const Block<Backend>& block, const Snapshot& now) {
     for (const auto& run : runs) {
@@ -235,20 +261,25 @@ struct Driver<Backend>::State {
 };
 
 template <class Backend>
-Driver<Backend>::Driver(std::shared_ptr<const Stepper<Backend>> stepper) : state_(std::make_shared<State>()) {
+Driver<Backend>::Driver(std::shared_ptr<const Stepper<Backend>> stepper)
+    : state_(std::make_shared<State>()) {
   state_->stepper = std::move(stepper);
 }
 
 template <class Backend>
-void Driver<Backend>::set_schedule(Schedule schedule) { state_->wanted = schedule; }
-
-template <class Backend>
-Plan Driver<Backend>::plan(const Block<Backend>& block) const {
-  return state_->run_on(block, state_->snapshot(*block.state())).plan(state_->wanted, state_->stepper->name(), *block.state());
+void Driver<Backend>::set_schedule(Schedule schedule) {
+  state_->wanted = schedule;
 }
 
 template <class Backend>
-void Driver<Backend>::advance(const Block<Backend>& block, std::int64_t steps, StreamView<Backend> stream) const {
+Plan Driver<Backend>::plan(const Block<Backend>& block) const {
+  return state_->run_on(block, state_->snapshot(*block.state()))
+      .plan(state_->wanted, state_->stepper->name(), *block.state());
+}
+
+template <class Backend>
+void Driver<Backend>::advance(const Block<Backend>& block, std::int64_t steps,
+                              StreamView<Backend> stream) const {
   const std::string name = state_->stepper->name();
   if (steps < 0) throw Error(name + ": cannot advance by " + std::to_string(steps) + " steps");
   const Snapshot now = state_->snapshot(*block.state());
@@ -256,11 +287,14 @@ void Driver<Backend>::advance(const Block<Backend>& block, std::int64_t steps, S
   if (Graph::capturing()) {
     Graph::record({.replay = [state = state_, block, now, name, odd = block.state()->odd] {
       if (state->snapshot(*block.state()) == now && block.state()->odd == odd) return;
-      throw Error(name + ": the graph is stale, as a parameter, list or array has changed; capture it again, with an even number of steps");
+      throw Error(name +
+                  ": the graph is stale, as a parameter, list or array has changed; capture it "
+                  "again, with an even number of steps");
     }});
   }
 
-  const std::int64_t left = state_->wanted == Schedule::automatic ? run.try_schedules(block, steps, stream) : steps;
+  const std::int64_t left =
+      state_->wanted == Schedule::automatic ? run.try_schedules(block, steps, stream) : steps;
   run.advance(run.plan(state_->wanted, name.c_str(), *block.state()).schedule, block, left, stream);
   if (steps % 2 == 1) return_to_owner(block, now.kernels[0], stream);
 }

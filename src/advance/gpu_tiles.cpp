@@ -24,21 +24,30 @@ Tiles choose_tiles(const TileKernel& kernel, const Geometry& geometry) {
   const Cell size = flat ? marching<2>(geometry.size) : geometry.size;
   const std::int64_t at_once = std::int64_t{gpu.multiprocessors} * kernel.resident;
 
+  // Neighbours that start together drift apart, and then each fetches its halo from memory.
+  constexpr int longest_shared_chunk = 52;
+  const int least_chunks =
+      kernel.shares_halos ? std::min(pieces(size.z, longest_shared_chunk), most_chunks) : 1;
+
   Tiles best;
   double least_time = std::numeric_limits<double>::infinity();
   for (int rows = kernel.most_rows; rows > 0; --rows) {
     const int core_y = flat ? 1 : rows * kernel.cells_per_row - 2 * kernel.halo;
     const auto bytes = static_cast<std::size_t>(rows * kernel.row_bytes + kernel.extra_bytes);
-    if (core_y < 1 || bytes > gpu.most_shared_bytes_per_block || pieces(size.y, core_y) > UINT16_MAX) continue;
-    for (int chunks = 1; chunks <= std::min(size.z, most_chunks); ++chunks) {
+    if (core_y < 1 || bytes > gpu.most_shared_bytes_per_block ||
+        pieces(size.y, core_y) > UINT16_MAX)
+      continue;
+    for (int chunks = least_chunks; chunks <= std::min(size.z, most_chunks); ++chunks) {
       const int chunk = pieces(size.z, chunks);
-      const Cell count{pieces(size.x, kernel.core_x), pieces(size.y, core_y), pieces(size.z, chunk)};
+      const Cell count{pieces(size.x, kernel.core_x), pieces(size.y, core_y),
+                       pieces(size.z, chunk)};
       // Tiles at walls are slower, so the last wave ends raggedly. A plane has a fixed cost too.
       const std::int64_t waves = (Box{{}, count}.count() + at_once - 1) / at_once;
-      const double time = (static_cast<double>(waves) + 0.3) * (chunk + 2 * kernel.halo + 1) * (rows + 0.3 * kernel.most_rows);
+      const double time = (static_cast<double>(waves) + 0.3) * (chunk + 2 * kernel.halo + 1) *
+                          (rows + 0.3 * kernel.most_rows);
       if (time >= least_time) continue;
       least_time = time;
-      best = {kernel.steps, rows, chunk, count, bytes};
+      best = {kernel.steps, rows, chunk, count, kernel.shares_halos ? 1 : 0, bytes};
     }
   }
   return best;

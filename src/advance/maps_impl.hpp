@@ -34,7 +34,9 @@ struct LinkMapBuilder {
   bool complete;  ///< No boundary runs as a list.
   MapFindings* findings;
 
-  [[nodiscard]] LIMEN_INLINE std::uint32_t& word(Cell cell) const { return map.words[interior.index_of(cell)]; }
+  [[nodiscard]] LIMEN_INLINE std::uint32_t& word(Cell cell) const {
+    return map.words[interior.index_of(cell)];
+  }
   LIMEN_INLINE void conflict(Cell cell) const {
     atomic_min(&findings->conflict, static_cast<std::uint64_t>(interior.index_of(cell)));
   }
@@ -69,7 +71,9 @@ struct LinkMapBuilder {
 
   LIMEN_INLINE void count(Cell cell) const {
     const std::uint32_t marks = word(cell);
-    if (marks > LinkMap::solid && ((marks & LinkMap::solid) != 0 || (complete && unlinked(cell, true) != 0))) conflict(cell);
+    if (marks > LinkMap::solid &&
+        ((marks & LinkMap::solid) != 0 || (complete && unlinked(cell, true) != 0)))
+      conflict(cell);
     const std::uint32_t links = recorded_links(cell);
     if (links != 0) atomic_add(&findings->rows, static_cast<std::uint64_t>(set_bits(links)) + 1);
   }
@@ -78,7 +82,9 @@ struct LinkMapBuilder {
     const int axis = lattice.dimensions - 1;
     std::uint32_t sections = 0;
     for (int k = -LinkMap::near; k <= LinkMap::near; ++k) {
-      sections |= 1U << LinkMap::section(nearest_image(cell[axis] + k, interior.end[axis], period[axis]), interior.end[axis]);
+      sections |=
+          1U << LinkMap::section(nearest_image(cell[axis] + k, interior.end[axis], period[axis]),
+                                 interior.end[axis]);
     }
     cell[axis] = 0;
     atomic_or(&map.columns[interior.index_of(cell)], sections);
@@ -88,43 +94,52 @@ struct LinkMapBuilder {
     const std::uint32_t links = recorded_links(cell);
     if (links == 0) return;
     if (tiles) mark_column(cell);
-    const std::uint64_t row = atomic_add(&findings->next_row, static_cast<std::uint64_t>(set_bits(links)) + 1);
+    const std::uint64_t row =
+        atomic_add(&findings->next_row, static_cast<std::uint64_t>(set_bits(links)) + 1);
     map.records[row].head = {links, 0};
     word(cell) = LinkMap::indirect | static_cast<std::uint32_t>(row);
   }
 
   /// `neighbours` is 0 for a boundary that does not ask, and `assumed` is as in LinkUse.
-  LIMEN_INLINE void record(Cell cell, int direction, LinkMap::Item item, std::uint32_t neighbours, std::uint32_t assumed) const {
+  LIMEN_INLINE void record(Cell cell, int direction, LinkMap::Item item, std::uint32_t neighbours,
+                           std::uint32_t assumed) const {
     if (!LinkMap::has_record(word(cell))) return;
     LinkMap::Row* const rows = map.record(word(cell));
     const std::uint32_t links = rows->head.links;
     rows[1 + set_bits(links & ((1U << direction) - 1))].item = item;
     // Beyond a link there is no value to read but the one that lists would have left there.
     bool bad = (assumed & links) != 0;
-    for (int d = 1; d < lattice.size; ++d) bad |= has_bit(links, d) && has_bit(neighbours, neighbour_bit(lattice.offset(d)));
-    const std::uint32_t before = neighbours == 0 ? 0 : atomic_or(&rows->head.neighbours, neighbours);
+    for (int d = 1; d < lattice.size; ++d)
+      bad |= has_bit(links, d) && has_bit(neighbours, neighbour_bit(lattice.offset(d)));
+    const std::uint32_t before =
+        neighbours == 0 ? 0 : atomic_or(&rows->head.neighbours, neighbours);
     if (bad || (before != 0 && before != neighbours)) conflict(cell);
   }
 };
 
 template <class Backend>
-Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, const Participants& kernels, std::size_t first, bool tiles) {
+Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, const Participants& kernels,
+                                      std::size_t first, bool tiles) {
   Maps maps;
   const Box interior = geometry.interior();
-  const bool all_periodic = geometry.own_period() == Cell{geometry.size.x, geometry.size.y, geometry.dimensions == 3 ? geometry.size.z : 0};
+  const bool all_periodic =
+      geometry.own_period() ==
+      Cell{geometry.size.x, geometry.size.y, geometry.dimensions == 3 ? geometry.size.z : 0};
   if (first == kernels.size() && (!tiles || all_periodic)) return maps;
 
   const StreamView<Backend> stream;
   const Stencil lattice = evolution_of(*kernels[0].facts).lattice;
   maps.words = Buffer<std::uint32_t, Backend>(static_cast<std::size_t>(interior.count()));
   auto findings = to_backend<Backend>(std::vector<MapFindings>(1));
-  LinkMapBuilder builder{{maps.words.data()}, interior, geometry.own_period(), lattice, tiles, first == 1, findings.data()};
+  LinkMapBuilder builder{{maps.words.data()}, interior,       geometry.own_period(), lattice, tiles,
+                         first == 1,          findings.data()};
 
   int owners = 0;
   for (std::size_t k = 1; k < kernels.size(); ++k) {
     const LinkUse use = link_use_of(*kernels[k].facts, lattice);
     const bool owns = use.slot >= 0 && use.reflects && owners < LinkMap::most_owners;
-    const std::uint32_t owner = owns ? 1U << (LinkMap::first_owner_bit + owners++) : LinkMap::indirect;
+    const std::uint32_t owner =
+        owns ? 1U << (LinkMap::first_owner_bit + owners++) : LinkMap::indirect;
     const Entries entries = kernels[k].entries;
     parallel_for(stream, k < first ? 0 : entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t index) {
       const auto entry = static_cast<std::uint32_t>(index);
@@ -139,7 +154,9 @@ Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, const Participan
     return maps;
   }
   maps.records = Buffer<LinkMap::Row, Backend>(found.rows);
-  if (tiles && found.rows > 0) maps.columns = Buffer<std::uint32_t, Backend>(static_cast<std::size_t>(interior.count() / geometry.size[lattice.dimensions - 1]));
+  if (tiles && found.rows > 0)
+    maps.columns = Buffer<std::uint32_t, Backend>(
+        static_cast<std::size_t>(interior.count() / geometry.size[lattice.dimensions - 1]));
   maps.map = builder.map = {maps.words.data(), maps.records.data(), maps.columns.data()};
   for_cells(stream, interior, [=] LIMEN_HOST_DEVICE(Cell cell) { builder.open_record(cell); });
   for (std::size_t k = first; k < kernels.size(); ++k) {
@@ -155,8 +172,10 @@ Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, const Participan
 
   found = to_host(findings).front();
   if (found.conflict != UINT64_MAX) {
-    maps.obstacle = "cell " + to_string(geometry.global(interior.cell_at(static_cast<std::int64_t>(found.conflict)))) +
-                    " depends on what a boundary cell holds, beyond what its own links return";
+    maps.obstacle =
+        "cell " +
+        to_string(geometry.global(interior.cell_at(static_cast<std::int64_t>(found.conflict)))) +
+        " depends on what a boundary cell holds, beyond what its own links return";
   }
   return maps;
 }
@@ -166,9 +185,11 @@ Maps<Backend> Maps<Backend>::of_held_cells(const Geometry& geometry, const Parti
   const StreamView<Backend> stream;
   const Box interior = geometry.interior();
   const Cell period = geometry.own_period();
-  const std::int64_t row_words = (geometry.size.x + HeldCells::word_bits - 1) / HeldCells::word_bits;
+  const std::int64_t row_words =
+      (geometry.size.x + HeldCells::word_bits - 1) / HeldCells::word_bits;
   Maps maps;
-  maps.words = Buffer<std::uint32_t, Backend>(static_cast<std::size_t>(row_words * geometry.size.y * geometry.size.z));
+  maps.words = Buffer<std::uint32_t, Backend>(
+      static_cast<std::size_t>(row_words * geometry.size.y * geometry.size.z));
   const HeldCells held{maps.words.data(), row_words, row_words * geometry.size.y};
   auto findings = to_backend<Backend>(std::vector<MapFindings>(1));
   MapFindings* const found = findings.data();
@@ -181,8 +202,10 @@ Maps<Backend> Maps<Backend>::of_held_cells(const Geometry& geometry, const Parti
         const Cell image = wrapped(cell, period);
         if (!interior.contains(image)) return;
         const std::uint32_t bit = 1U << HeldCells::bit(image.x);
-        if (!images && image == cell && atomic_or(&held.word(cell), bit) == 0) atomic_or(&found->held, 1);
-        if (images && (held.word(image) & bit) == 0) atomic_min(&found->conflict, static_cast<std::uint64_t>(interior.index_of(image)));
+        if (!images && image == cell && atomic_or(&held.word(cell), bit) == 0)
+          atomic_or(&found->held, 1);
+        if (images && (held.word(image) & bit) == 0)
+          atomic_min(&found->conflict, static_cast<std::uint64_t>(interior.index_of(image)));
       });
     }
   }
@@ -191,14 +214,81 @@ Maps<Backend> Maps<Backend>::of_held_cells(const Geometry& geometry, const Parti
   if (result.held == 0) maps.words = {};
   if (result.held != 0) maps.held = held;
   if (result.conflict != UINT64_MAX) {
-    maps.obstacle = "a boundary holds the periodic image of cell " +
-                    to_string(geometry.global(interior.cell_at(static_cast<std::int64_t>(result.conflict)))) + ", but not the cell";
+    maps.obstacle =
+        "a boundary holds the periodic image of cell " +
+        to_string(geometry.global(interior.cell_at(static_cast<std::int64_t>(result.conflict)))) +
+        ", but not the cell";
   }
   return maps;
 }
 
 template <class Backend>
-void copy_to_next(const Geometry& geometry, const StoredField& field, bool odd, Box box, StreamView<Backend> stream) {
+Maps<Backend> Maps<Backend>::of_marked_cells(const Geometry& geometry,
+                                             const Participants& kernels) {
+  const Box interior = geometry.interior();
+  const Cell period = geometry.own_period();
+  const Facts& sweep = *kernels[0].facts;
+  Cell ghost =
+      geometry.layers(sweep.slots[static_cast<std::size_t>(evolution_of(sweep).slot)].reach);
+  for (int axis = 0; axis < 3; ++axis) ghost[axis] = period[axis] == 0 ? ghost[axis] : 0;
+  std::uint64_t count = 1;
+  for (const Participant& kernel : kernels) count += kernel.entries.size();
+
+  Maps maps;
+  if (count > UINT32_MAX) {
+    maps.obstacle = "its boundaries have more than 2^32 entries";
+    return maps;
+  }
+  maps.words =
+      Buffer<std::uint32_t, Backend>(static_cast<std::size_t>(interior.grown(ghost).count()));
+  maps.marks = Buffer<MarkedCells::Mark, Backend>(count);
+  const MarkedCells marked =
+      maps.marked = {maps.words.data(), maps.marks.data(), interior.grown(ghost)};
+  auto findings = to_backend<Backend>(std::vector<MapFindings>(1));
+  MapFindings* const found = findings.data();
+
+  // Cells, then those that only a periodic image lists, then the check of the links' inside ends.
+  for (int round = 0; round < 3; ++round) {
+    std::uint32_t first = 1;
+    for (std::size_t k = 1; k < kernels.size(); first += kernels[k++].entries.size()) {
+      const Entries entries = kernels[k].entries;
+      const Kind kind = kernels[k].facts->traits.kind;
+      const Stencil stencil = kernels[k].facts->traits.stencil;
+      // Flags are periodic, but a record may name the image of a domain cell.
+      const bool trusted = !kernels[k].from_records;
+      parallel_for(
+          StreamView<Backend>{}, entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t index) {
+            const auto entry = static_cast<std::uint32_t>(index);
+            const Cell cell = wrapped(entries.cell(entry), period);
+            if (!marked.cells.contains(cell)) return;
+            const std::uint32_t links = entries.links(kind, entry);
+            const bool image = !(cell == entries.cell(entry));
+            marked.marks[first + entry] = {static_cast<std::uint32_t>(k), entry, links};
+            bool bad = false;
+            if (round == 0 && !image) marked.word(cell) = first + entry;
+            if (round == 1 && image && atomic_or(&marked.word(cell), 0) == 0)
+              bad = atomic_max(&marked.word(cell), first + entry) == 0 && !trusted;
+            for (int d = 1; round == 2 && d < stencil.size; ++d) {
+              const Cell inside = wrapped(cell - stencil.offset(d), period);
+              bad |= has_bit(links, d) && (!interior.contains(inside) || marked.word(inside) != 0);
+            }
+            if (bad)
+              atomic_min(&found->conflict, static_cast<std::uint64_t>(marked.cells.index_of(cell)));
+          });
+    }
+  }
+  if (const std::uint64_t conflict = to_host(findings).front().conflict; conflict != UINT64_MAX) {
+    maps.obstacle =
+        "boundary cell " +
+        to_string(geometry.global(marked.cells.cell_at(static_cast<std::int64_t>(conflict)))) +
+        " is set from a ghost cell or another boundary cell, or only as a periodic image";
+  }
+  return maps;
+}
+
+template <class Backend>
+void copy_to_next(const Geometry& geometry, const StoredField& field, bool odd, Box box,
+                  StreamView<Backend> stream) {
   const Values from(geometry, field, odd);
   const Values to(geometry, field, !odd);
   for_cells(stream, box, [=] LIMEN_HOST_DEVICE(Cell cell) {
@@ -208,6 +298,7 @@ void copy_to_next(const Geometry& geometry, const StoredField& field, bool odd, 
 
 }  // namespace limen::detail
 
-#define LIMEN_INSTANTIATE_MAPS(Backend)         \
-  template struct limen::detail::Maps<Backend>; \
-  template void limen::detail::copy_to_next(const Geometry&, const StoredField&, bool, Box, StreamView<Backend>)
+#define LIMEN_INSTANTIATE_MAPS(Backend)                                                     \
+  template struct limen::detail::Maps<Backend>;                                             \
+  template void limen::detail::copy_to_next(const Geometry&, const StoredField&, bool, Box, \
+                                            StreamView<Backend>)

@@ -11,9 +11,10 @@ namespace {
 
 template <class Backend>
 bool serves(const Batch<Backend>& batch, Blocks<Backend> blocks) {
-  return std::ranges::equal(batch.stamps, blocks, [](const auto& stamp, const Block<Backend>& block) {
-    return stamp.block == block.state().get();
-  });
+  return std::ranges::equal(batch.stamps, blocks,
+                            [](const auto& stamp, const Block<Backend>& block) {
+                              return stamp.block == block.state().get();
+                            });
 }
 
 }  // namespace
@@ -49,11 +50,17 @@ template <class Backend>
 typename Batches<Backend>::Found Batches<Backend>::find(const Facts& facts, Blocks<Backend> blocks,
                                                         FieldNames fields,
                                                         std::uint64_t kernel_revision) const {
-  const auto batch = std::ranges::find_if(batches_, [&](const auto& each) { return serves(each, blocks); });
-  if (batch == batches_.end()) refuse(facts, "call prepare with these blocks before a launch over them");
-  const auto outdated = [&](const std::string& cause) { refuse(facts, cause + "; call prepare again"); };
-  if (batch->kernel_revision != kernel_revision) outdated("its lists or its outer width have changed");
-  if (!std::ranges::equal(batch->fields, fields, [](const auto& a, const auto* b) { return a == *b; })) {
+  const auto batch =
+      std::ranges::find_if(batches_, [&](const auto& each) { return serves(each, blocks); });
+  if (batch == batches_.end())
+    refuse(facts, "call prepare with these blocks before a launch over them");
+  const auto outdated = [&](const std::string& cause) {
+    refuse(facts, cause + "; call prepare again");
+  };
+  if (batch->kernel_revision != kernel_revision)
+    outdated("its lists or its outer width have changed");
+  if (!std::ranges::equal(batch->fields, fields,
+                          [](const auto& a, const auto* b) { return a == *b; })) {
     outdated("its fields have changed");
   }
 
@@ -64,7 +71,8 @@ typename Batches<Backend>::Found Batches<Backend>::find(const Facts& facts, Bloc
     if (facts.traits.kind == Kind::sweep && stamp.outer_depth != block.outer_depth) {
       outdated("a boundary has widened the outer part of " + block.label());
     }
-    if ((stamp.odd != block.odd) != flipped) outdated(block.label() + " is out of step with the first");
+    if ((stamp.odd != block.odd) != flipped)
+      outdated(block.label() + " is out of step with the first");
   }
   return {&*batch, flipped ? blocks.size() : 0};
 }

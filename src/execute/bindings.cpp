@@ -21,22 +21,24 @@ namespace {
 
 constexpr int most_bodies = 1 << 20;
 
-void check_fields(const Facts& facts, FieldNames fields, const BlockState& block, Overhang overhang) {
+void check_fields(const Facts& facts, FieldNames fields, const BlockState& block,
+                  Overhang overhang) {
   std::vector<SlotAddress> slots(fields.size());
   std::vector<std::int64_t> places(fields.size() * most_directions);
   locate(facts, fields, block, block.odd, overhang, slots.data(), places.data());
 }
 
 /// The payloads by number and then by entry, which gets the mean over its links.
-std::vector<double> entry_payloads(const ListedLinks& listed, std::size_t entries, std::size_t numbers,
-                                   const PayloadSource& payload) {
+std::vector<double> entry_payloads(const ListedLinks& listed, std::size_t entries,
+                                   std::size_t numbers, const PayloadSource& payload) {
   std::vector<Mean<double>> means(numbers * entries);
   std::vector<int> counts(entries);
   std::vector<double> given(numbers);
   for (std::size_t index = 0; index < listed.links.size(); ++index) {
     payload.write(index, listed.links[index], given.data());
     const std::size_t entry = listed.entries[index];
-    for (std::size_t k = 0; k < numbers; ++k) means[k * entries + entry].add(given[k], counts[entry] == 0);
+    for (std::size_t k = 0; k < numbers; ++k)
+      means[k * entries + entry].add(given[k], counts[entry] == 0);
     ++counts[entry];
   }
   std::vector<double> values(means.size());
@@ -47,7 +49,8 @@ std::vector<double> entry_payloads(const ListedLinks& listed, std::size_t entrie
 template <class Real>
 void copy_as(std::byte* to, const std::vector<double>& values) {
   std::vector<Real> reals(values.size());
-  std::ranges::transform(values, reals.begin(), [](double value) { return static_cast<Real>(value); });
+  std::ranges::transform(values, reals.begin(),
+                         [](double value) { return static_cast<Real>(value); });
   if (!reals.empty()) copy(reinterpret_cast<Real*>(to), reals.data(), reals.size());
 }
 
@@ -56,11 +59,13 @@ void copy_as(std::byte* to, const std::vector<double>& values) {
 std::size_t payload_offset(const Facts& facts, std::size_t record_size, bool with_payload) {
   const auto numbers = static_cast<std::size_t>(with_payload ? facts.traits.payloads : 0);
   const auto bytes = static_cast<std::size_t>(numbers > 0 ? facts.real_bytes : 4);
-  const std::size_t header = sizeof(std::int32_t) * static_cast<std::size_t>(facts.traits.dimensions + 1);
+  const std::size_t header =
+      sizeof(std::int32_t) * static_cast<std::size_t>(facts.traits.dimensions + 1);
   const std::size_t offset = (header + bytes - 1) / bytes * bytes;
   if (record_size != offset + numbers * bytes) {
-    refuse(facts, "a record has " + std::to_string(record_size) + " bytes, but its cell, direction and payload of " +
-                      std::to_string(numbers) + " numbers take " + std::to_string(offset + numbers * bytes));
+    refuse(facts, "a record has " + std::to_string(record_size) +
+                      " bytes, but its cell, direction and payload of " + std::to_string(numbers) +
+                      " numbers take " + std::to_string(offset + numbers * bytes));
   }
   return offset;
 }
@@ -68,7 +73,8 @@ std::size_t payload_offset(const Facts& facts, std::size_t record_size, bool wit
 template <class Backend>
 std::size_t Bindings<Backend>::position(const BlockState& block) const {
   return static_cast<std::size_t>(
-      std::ranges::lower_bound(bindings_, &block, {}, &Binding<Backend>::block) - bindings_.begin());
+      std::ranges::lower_bound(bindings_, &block, {}, &Binding<Backend>::block) -
+      bindings_.begin());
 }
 
 template <class Backend>
@@ -90,14 +96,20 @@ ListRange Bindings<Backend>::range(const BlockState& block, Part part) const {
   const Binding<Backend>& binding = of(block);
   const Entries& entries = binding.list.entries();
   const std::uint32_t count = entries.end(part) - entries.begin(part);
-  const auto per_unit = static_cast<std::uint32_t>(std::is_same_v<Backend, Gpu> ? facts_->traits.threads : 2048);
-  return {binding.payloads, entries.begin(part), entries.end(part), per_unit, 0,
-          (count + per_unit - 1) / per_unit, entries};
+  const auto per_unit =
+      static_cast<std::uint32_t>(std::is_same_v<Backend, Gpu> ? facts_->traits.threads : 2048);
+  return {binding.payloads,
+          entries.begin(part),
+          entries.end(part),
+          per_unit,
+          0,
+          (count + per_unit - 1) / per_unit,
+          entries};
 }
 
 template <class Backend>
-void Bindings<Backend>::bind(const Block<Backend>& block, FieldNames fields, const MakeList& make_list,
-                             const PayloadSource& payload) {
+void Bindings<Backend>::bind(const Block<Backend>& block, FieldNames fields,
+                             const MakeList& make_list, const PayloadSource& payload) {
   BlockState& state = *block.state();
   check_fields(*facts_, fields, state, {});
   const auto named_list = [&] {
@@ -113,8 +125,10 @@ void Bindings<Backend>::bind(const Block<Backend>& block, FieldNames fields, con
   check_fields(*facts_, fields, state, binding.list.overhang());
   store_payloads(binding, payload, false);
 
-  std::erase_if(bindings_, [&](const auto& old) { return old.block == &state || old.owner.expired(); });
-  bindings_.insert(bindings_.begin() + static_cast<std::ptrdiff_t>(position(state)), std::move(binding));
+  std::erase_if(bindings_,
+                [&](const auto& old) { return old.block == &state || old.owner.expired(); });
+  bindings_.insert(bindings_.begin() + static_cast<std::ptrdiff_t>(position(state)),
+                   std::move(binding));
   state.outer_depth = std::max(state.outer_depth, outer_depth(*facts_));
   revision_ = new_revision();
 }
@@ -137,7 +151,8 @@ void Bindings<Backend>::store_payloads(Binding<Backend>& binding, const PayloadS
   const ListedLinks listed = per_entry ? binding.list.links() : ListedLinks{{Link{}}, {0}};
   if (payload.count && *payload.count != listed.links.size()) {
     refuse(*facts_, "it is given " + std::to_string(*payload.count) + " payloads for the " +
-                        std::to_string(listed.links.size()) + " links of " + binding.block->label());
+                        std::to_string(listed.links.size()) + " links of " +
+                        binding.block->label());
   }
   const std::vector<double> values = entry_payloads(listed, entries, numbers, payload);
 
@@ -175,8 +190,9 @@ void Bindings<Backend>::label(const BlockState& block, const std::function<int(L
   for (std::size_t index = 0; index < listed.links.size(); ++index) {
     const int label = bodies[listed.entries[index]] = body(listed.links[index]);
     if (label < 0 || label >= most_bodies) {
-      refuse(*facts_, "the link to cell " + to_string(listed.links[index].cell) + " is given body " +
-                          std::to_string(label) + ", but bodies count from 0 to below 2^20");
+      refuse(*facts_, "the link to cell " + to_string(listed.links[index].cell) +
+                          " is given body " + std::to_string(label) +
+                          ", but bodies count from 0 to below 2^20");
     }
     highest = std::max(highest, label);
   }
@@ -200,7 +216,8 @@ void Bindings<Backend>::add_sums(const BlockState& block, bool by_body, const Me
   std::vector<ExactSum> sums(copies * per_copy);
   if (tally_.size() < sums.size()) tally_ = Buffer<ExactSum, Backend>(sums.size());
   copy(tally_.data(), sums.data(), sums.size(), stream);
-  measure({tally_.data(), by_body ? binding.bodies.data() : nullptr, bodies, copies, block.geometry.own_period()});
+  measure({tally_.data(), by_body ? binding.bodies.data() : nullptr, bodies, copies,
+           block.geometry.own_period()});
   copy(sums.data(), tally_.data(), sums.size(), stream);
   stream.synchronize();
   for (std::size_t k = 0; k < sums.size(); ++k) totals[k % per_copy].add(sums[k]);

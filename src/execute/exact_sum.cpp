@@ -20,8 +20,8 @@ void ExactSum::add(const ExactSum& other) {
 
 double ExactSum::value() const {
   constexpr double infinity = std::numeric_limits<double>::infinity();
-  const double unbounded =
-      (words_[plus_infinities] != 0 ? infinity : 0) - (words_[minus_infinities] != 0 ? infinity : 0);
+  const double unbounded = (words_[plus_infinities] != 0 ? infinity : 0) -
+                           (words_[minus_infinities] != 0 ? infinity : 0);
   if (unbounded != 0) return unbounded;
 
   ExactSum size = *this;

@@ -38,7 +38,8 @@ void check_field(const Facts& facts, const SlotFacts& slot, const BlockState& bl
   if (use.next && !field.has_next()) refuse_as("needs a .next array");
   const int layers = ghost_layers_needed(facts, slot, field, overhang);
   if (layers > field.ghost) {
-    refuse_as("has " + std::to_string(field.ghost) + " ghost layers but needs " + std::to_string(layers));
+    refuse_as("has " + std::to_string(field.ghost) + " ghost layers but needs " +
+              std::to_string(layers));
   }
 }
 
@@ -47,7 +48,8 @@ void check_apart(const BlockState& block, bool odd, const SlotFacts& written,
                  const StoredField& target, const SlotFacts& other, const StoredField& field) {
   if (&target == &field && written.use.next != other.use.next) {
     if (field.streaming == Streaming::pull || (!other.written && other.pulls_only)) return;
-    block.refuse(field.name, "streams in place, so a sweep that writes its .next may only pull from it");
+    block.refuse(field.name,
+                 "streams in place, so a sweep that writes its .next may only pull from it");
   }
   if (&target != &field && target.memory && field.memory) return;
   if (overlap(block.geometry, target, odd != written.use.next, field, odd != other.use.next)) {
@@ -62,16 +64,18 @@ Rows rows_of(const BlockState& block, const StoredField& field, const std::byte*
   // A field that the block owns has its rows padded.
   const std::int64_t row = field.memory ? 0 : block.geometry.size.x;
   const std::int64_t component = field.components > 1 ? field.stride.component : 0;
-  const std::int64_t lengths = (row | component | field.stride.y | field.stride.z) * field.element_bytes();
-  const bool aligned = lengths % vector_bytes == 0 && reinterpret_cast<std::uintptr_t>(origin) % vector_bytes == 0;
+  const std::int64_t lengths =
+      (row | component | field.stride.y | field.stride.z) * field.element_bytes();
+  const bool aligned =
+      lengths % vector_bytes == 0 && reinterpret_cast<std::uintptr_t>(origin) % vector_bytes == 0;
   return aligned ? Rows::aligned : Rows::contiguous;
 }
 
 Rows locate_slots(const Facts& facts, FieldNames names, const BlockState& block, bool odd,
                   Overhang overhang, SlotAddress* addresses, std::int64_t* places) {
   if (facts.traits.dimensions != 0 && facts.traits.dimensions != block.geometry.dimensions) {
-    throw Error("it is " + std::to_string(facts.traits.dimensions) + "D, but " + block.label() + " is " +
-                std::to_string(block.geometry.dimensions) + "D");
+    throw Error("it is " + std::to_string(facts.traits.dimensions) + "D, but " + block.label() +
+                " is " + std::to_string(block.geometry.dimensions) + "D");
   }
   const auto field_in = [&](std::size_t s) -> const StoredField& {
     return block.find(*names[s], *facts.slots[s].element);
@@ -88,8 +92,9 @@ Rows locate_slots(const Facts& facts, FieldNames names, const BlockState& block,
     const bool parity = odd != slot.use.next;
     const Strides& stride = field.stride;
     const int parts = field.element->parts;
-    addresses[s] = {field.origin(parity),
-                    {stride.x * parts, stride.y * parts, stride.z * parts, stride.component * parts}};
+    addresses[s] = {
+        field.origin(parity),
+        {stride.x * parts, stride.y * parts, stride.z * parts, stride.component * parts}};
     for (int q = 0; q < slot.use.lattice.size; ++q) {
       const Place place = field.place(q, parity);
       *places++ = stride.to(place.shift, place.component);

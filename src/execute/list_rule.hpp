@@ -12,7 +12,8 @@ namespace limen::detail {
 inline bool may_race(const Facts& facts, const Access& read, int direction) {
   const Traits& traits = facts.traits;
   const bool at_outside = read.offset == traits.stencil.offset(direction);
-  if (read.offset == Cell{} || (at_outside ? traits.kind == Kind::mean : traits.tests_domain)) return false;
+  if (read.offset == Cell{} || (at_outside ? traits.kind == Kind::mean : traits.tests_domain))
+    return false;
   return std::ranges::any_of(facts.writes, [&](const Access& write) {
     return write.slot == read.slot && write.component == read.component &&
            !(at_outside && write.directions == 1U << direction);

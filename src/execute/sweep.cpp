@@ -12,9 +12,11 @@ int SweepPlanner::outer_width(const BlockState& block) const {
   // An exchange reads as many layers as there are ghost layers, which `inner` must not overwrite.
   for (const SlotFacts& slot : facts_->slots) {
     for (const StoredField& field : block.fields) {
-      if (!slot.written || field.element != slot.element || field.components != slot.use.components) continue;
+      if (!slot.written || field.element != slot.element || field.components != slot.use.components)
+        continue;
       if (!slot.use.next) width = std::max(width, field.ghost);
-      if (slot.use.next && field.streaming != Streaming::pull) width = std::max(width, field.ghost + 1);
+      if (slot.use.next && field.streaming != Streaming::pull)
+        width = std::max(width, field.ghost + 1);
     }
   }
   return width;
@@ -57,7 +59,8 @@ void SweepPlanner::cut_part(const BlockState& block, Part part, Rows rows,
     cut_box(box_of(block, part));
     return;
   }
-  for (const Box& slab : shell(block.geometry.interior(), box_of(block, Part::inner))) cut_box(slab);
+  for (const Box& slab : shell(block.geometry.interior(), box_of(block, Part::inner)))
+    cut_box(slab);
 }
 
 }  // namespace limen::detail

@@ -27,12 +27,11 @@ void align_for_warps(Slab& slab) {
   // The widest tile that leaves few lanes idle.
   const std::uint32_t packets = pieces(slab.box.end.x - slab.first.x, slab.packet.x);
   slab.lane_bits = 5;
-  while (slab.lane_bits > 2 && (0 - packets) % (1U << slab.lane_bits) > packets / 8) --slab.lane_bits;
-#ifndef LIMEN_TUNE_TILE
-#define LIMEN_TUNE_TILE 8
-#endif
+  while (slab.lane_bits > 2 && (0 - packets) % (1U << slab.lane_bits) > packets / 8)
+    --slab.lane_bits;
+  constexpr std::uint32_t tile_bits = 8;
   const std::uint32_t rows = pieces(size.y, slab.packet.y);
-  slab.row_bits = std::min<std::uint32_t>(LIMEN_TUNE_TILE - slab.lane_bits, std::bit_width(rows / 16));
+  slab.row_bits = std::min<std::uint32_t>(tile_bits - slab.lane_bits, std::bit_width(rows / 16));
 }
 
 }  // namespace
@@ -59,7 +58,8 @@ void cut_into_slabs(Box box, const Tiling& tiling, Callback<const Slab&> visit) 
   const std::uint32_t tiles_y = pieces(size.y, slab.packet.y << slab.row_bits);
   slab.tiles_x = Divider(tiles_x);
   slab.tiles_y = Divider(tiles_y);
-  const std::uint32_t items = tiles_x * tiles_y * pieces(size.z, slab.packet.z) << (slab.lane_bits + slab.row_bits);
+  const std::uint32_t items = tiles_x * tiles_y * pieces(size.z, slab.packet.z)
+                              << (slab.lane_bits + slab.row_bits);
   slab.units = (items - 1) / static_cast<std::uint32_t>(tiling.items_per_unit) + 1;
   visit(slab);
 }

@@ -187,10 +187,9 @@ void expect_the_bits_of_plain_steps(const World& start) {
     Simulation<Case, Backend> run(start);
     const Stream<Backend> own;
     const auto stream = start.size.x % 2 == 0 ? StreamView<Backend>{} : StreamView<Backend>(own);
-    // Tiles need a second array, and cannot form a mean over links.
+    // Tiles need a second array.
     const bool may_refuse =
-        schedule == Schedule::tiled &&
-        (start.options.streaming != Streaming::pull || Case<Backend>::needs.thick != 0);
+        schedule == Schedule::tiled && start.options.streaming != Streaming::pull;
     if (const std::string reason = refusal(run.scheme, schedule, run.block); !reason.empty()) {
       EXPECT_TRUE(may_refuse) << reason;
       continue;

@@ -43,14 +43,11 @@ def test_cpu_and_gpu_agree_to_the_bit(example_json, case, precision):
     assert cpu == gpu
 
 
-@pytest.mark.parametrize(
-    ("case", "schedules"),
-    [(mode(37, 0.1, 23), "lists fused tiled"), (("--size", 77, "--steps", 41), "lists fused")],
-)
-def test_every_schedule_gives_the_same_bits(example_json, backend, case, schedules):
+@pytest.mark.parametrize("case", [mode(37, 0.1, 23), ("--size", 77, "--steps", 41)])
+def test_every_schedule_gives_the_same_bits(example_json, backend, case):
     reports = {
         schedule: example_json("heat", *case, "--backend", backend, "--schedule", schedule)
-        for schedule in ["auto", *schedules.split()]
+        for schedule in ("auto", "lists", "fused", "tiled")
     }
     assert len({report["checksum"] for report in reports.values()}) == 1
     assert reports.pop("auto")["schedule"] in reports

@@ -14,7 +14,8 @@ struct LinkMap {
   /// One bit for the owner of all links, if that is one of the first few boundaries that reflect.
   static constexpr int first_owner_bit = 27;
   static constexpr int most_owners = 4;
-  static constexpr std::uint32_t indirect = 0x80000000;  ///< The other bits say where its record is.
+  static constexpr std::uint32_t indirect =
+      0x80000000;  ///< The other bits say where its record is.
 
   /// A record is a head, followed by one item for each link.
   struct Head {
@@ -22,7 +23,8 @@ struct LinkMap {
     std::uint32_t neighbours;  ///< The domain cells around, if a boundary asks.
   };
   struct Item {
-    std::uint32_t kernel;  ///< In the scheme. 0, the sweep, stands for a ghost cell with no boundary.
+    std::uint32_t
+        kernel;  ///< In the scheme. 0, the sweep, stands for a ghost cell with no boundary.
     std::uint32_t entry;
   };
   union alignas(8) Row {
@@ -37,10 +39,14 @@ struct LinkMap {
   std::uint32_t* columns = nullptr;
   static constexpr int near = 2;  ///< Planes.
 
-  [[nodiscard]] LIMEN_INLINE static int section(int plane, int planes) { return plane / ((planes + 31) / 32); }
+  [[nodiscard]] LIMEN_INLINE static int section(int plane, int planes) {
+    return plane / ((planes + 31) / 32);
+  }
 
   [[nodiscard]] LIMEN_INLINE static bool has_record(std::uint32_t word) { return word >= indirect; }
-  [[nodiscard]] LIMEN_INLINE Row* record(std::uint32_t word) const { return records + (word - indirect); }
+  [[nodiscard]] LIMEN_INLINE Row* record(std::uint32_t word) const {
+    return records + (word - indirect);
+  }
   /// The links that a word describes by itself.
   [[nodiscard]] LIMEN_INLINE static std::uint32_t reflected(std::uint32_t word) {
     return has_record(word) ? 0 : word & links;
@@ -59,6 +65,24 @@ struct HeldCells {
     return words[cell.z * plane_words + cell.y * row_words + (cell.x >> 5)];
   }
   [[nodiscard]] LIMEN_INLINE static int bit(int x) { return x & (word_bits - 1); }
+};
+
+/// For a plain stencil whose boundary cells change from step to step: one word for each cell.
+struct MarkedCells {
+  struct Mark {
+    std::uint32_t kernel;  ///< In the scheme.
+    std::uint32_t entry;
+    std::uint32_t links;
+  };
+
+  std::uint32_t* words =
+      nullptr;  ///< Each is an index into `marks`, or 0. None where nothing changes.
+  Mark* marks = nullptr;
+  Box cells;  ///< The interior, and the ghost cells that the sweep reads, unless they are images.
+
+  [[nodiscard]] LIMEN_INLINE std::uint32_t& word(Cell cell) const {
+    return words[cells.index_of(cell)];
+  }
 };
 
 LIMEN_INLINE int lowest_set_bit(std::uint32_t mask) {

@@ -11,9 +11,25 @@
 #include <limen/advance/cpu_tiles.hpp>
 #include <limen/advance/executor_members.hpp>
 #include <limen/advance/fused_links.hpp>
+#include <limen/advance/marked_cells.hpp>
 #include <limen/execute/cpu.hpp>
 
 namespace limen::detail {
+
+/// The first cell of a row, from `x` on, whose word is greater than `plain`.
+LIMEN_INLINE int next_above(std::uint32_t plain, const std::uint32_t* words, int x, int end) {
+  constexpr int group = 32;
+  constexpr int ahead = 512;
+  for (; x < end && end >= group; x += group) {
+    const int first = std::min(x, end - group);
+    for (const int half : {0, group / 2}) __builtin_prefetch(words + x + ahead + half);
+    std::uint32_t found = 0;
+    for (int k = 0; k < group; ++k) found |= (words[first + k] > plain ? 1U : 0U) << k;
+    if (found >> (x - first) != 0) return x + lowest_set_bit(found >> (x - first));
+  }
+  while (x < end && words[x] <= plain) ++x;
+  return x;
+}
 
 /// Before their sweep, rows put what they pull across seams and from walls where lists would.
 template <class Spec, class Number>
@@ -69,24 +85,10 @@ class StreamingRows {
     });
   }
 
-  /// The first cell from `x` on that has links.
-  static int next_linked(const std::uint32_t* words, int x, int end) {
-    constexpr int group = 32;
-    constexpr int ahead = 512;
-    for (; x < end && end >= group; x += group) {
-      const int first = std::min(x, end - group);
-      for (const int half : {0, group / 2}) __builtin_prefetch(words + x + ahead + half);
-      std::uint32_t linked = 0;
-      for (int k = 0; k < group; ++k) linked |= (words[first + k] > LinkMap::solid ? 1U : 0U) << k;
-      if (linked >> (x - first) != 0) return x + lowest_set_bit(linked >> (x - first));
-    }
-    while (x < end && words[x] <= LinkMap::solid) ++x;
-    return x;
-  }
-
   void apply_links(Box row) const {
     const std::uint32_t* const words = words_of(row);
-    for (Cell cell = row.begin; (cell.x = next_linked(words, cell.x, row.end.x)) < row.end.x;) {
+    for (Cell cell = row.begin;
+         (cell.x = next_above(LinkMap::solid, words, cell.x, row.end.x)) < row.end.x;) {
       const std::uint32_t word = words[cell.x];
       int count = 1;
       if (LinkMap::has_record(word)) {
@@ -157,7 +159,38 @@ class StencilRows {
     if (pass_.period != Cell{}) for_each_row(rows, [&](Box row) { push_images(row); });
   }
 
+  /// Sets the boundary cells in what the step before has written, ghost rows beside `rows`
+  /// included.
+  void set_marked(Box rows) const {
+    const Box& cells = pass_.marked.cells;
+    for (int axis = 1; axis < 3; ++axis) {
+      if (rows.begin[axis] == 0) rows.begin[axis] = cells.begin[axis];
+      if (rows.end[axis] == pass_.size[axis]) rows.end[axis] = cells.end[axis];
+    }
+    for_each_row(rows, [&](Box row) {
+      const Cell first{cells.begin.x, row.begin.y, row.begin.z};
+      const std::uint32_t* const words = &pass_.marked.word(first);
+      const int count = cells.size().x;
+      for (int x = 0; (x = next_above(0, words, x, count)) < count; ++x) {
+        const Cell cell = first + Cell{x, 0, 0};
+        set_marked_cell<Spec, Number>(pass_, cell, words[x], Written{pass_, cell});
+      }
+      if (pass_.period != Cell{}) push_images(row);
+    });
+  }
+
  private:
+  struct Written {
+    const Pass<Spec, Number>& pass;
+    Cell cell;
+
+    template <int C>
+    [[nodiscard]] LIMEN_INLINE Real<Number>& at(Cell offset) const {
+      return *pass.template member<0>().job.template address<Number, slot + 1, C>(
+          wrapped(cell + offset, pass.period));
+    }
+  };
+
   void restore_held(Box row) const {
     for (Cell cell = row.begin; cell.x < row.end.x; cell.x += HeldCells::word_bits) {
       for (std::uint32_t rest = pass_.held.word(cell); rest != 0; rest &= rest - 1) {
@@ -209,11 +242,11 @@ class StencilRows {
 template <>
 struct PassLoops<Cpu> {
   template <class Spec, class Number>
-  static Tiles tiles(const Geometry& geometry, bool several_steps) {
+  static Tiles tiles(const Geometry& geometry, bool several_steps, bool marked) {
     constexpr Evolution field = evolution<Spec, Number>;
     constexpr std::size_t bytes =
         sizeof(Stored<KernelOf<Spec, 0>, Number, field.slot>) * field.components;
-    return choose_cpu_tiles(geometry, bytes, reach<Spec, Number>, several_steps);
+    return choose_cpu_tiles(geometry, bytes, (marked ? 2 : 1) * reach<Spec, Number>, several_steps);
   }
 
   template <class Spec, class Number>
@@ -241,6 +274,17 @@ struct PassLoops<Cpu> {
       const auto parity = static_cast<std::size_t>(step % 2);
       steps[parity].advance(sweeps[parity], rows);
     };
+    if constexpr (has_marks<Spec, Number>) {
+      // Boundary cells that change take a half step of their own before each sweep.
+      const auto take_half = [&](Box rows, int half) {
+        half % 2 == 1 ? advance(rows, half / 2) : steps[half / 2 % 2 == 0 ? 1 : 0].set_marked(rows);
+      };
+      PassShape halves = pass;
+      halves.tiles.steps *= 2;
+      if (pass.marked.words != nullptr)
+        return for_each_tile(halves, Sweep::traits.dimensions, reach<Spec, Number>,
+                             Callback<Box, int>(take_half));
+    }
     for_each_tile(pass, Sweep::traits.dimensions, reach<Spec, Number>, Callback<Box, int>(advance));
   }
 

@@ -21,6 +21,7 @@ struct Participant {
   std::uint64_t list_revision = 0;
   Entries entries{};
   Overhang overhang{};
+  bool from_records = false;
 };
 
 /// The sweep, and then the boundaries.
@@ -40,10 +41,13 @@ class Stepper {
   [[nodiscard]] virtual const char* name() const = 0;
   /// Throws unless every kernel can run on the block.
   [[nodiscard]] virtual Participants participants(const BlockState& block) const = 0;
-  [[nodiscard]] virtual Tiles tiles(const Geometry& geometry, bool several_steps) const = 0;
-  virtual void run_kernel(std::size_t index, const Block<Backend>& block, StreamView<Backend> stream) const = 0;
+  [[nodiscard]] virtual Tiles tiles(const Geometry& geometry, bool several_steps,
+                                    bool marked) const = 0;
+  virtual void run_kernel(std::size_t index, const Block<Backend>& block,
+                          StreamView<Backend> stream) const = 0;
   /// From the arrays that are current at a parity of the step, to their `.next`.
-  virtual void run_pass(const BlockState& block, bool odd, const PassShape& shape, StreamView<Backend> stream) const = 0;
+  virtual void run_pass(const BlockState& block, bool odd, const PassShape& shape,
+                        StreamView<Backend> stream) const = 0;
 };
 
 /// A handle: copies share all state.
@@ -53,7 +57,8 @@ class Driver {
   explicit Driver(std::shared_ptr<const Stepper<Backend>> stepper);
 
   /// Takes whole steps: periodic wrap, boundaries, sweep and `end_step`.
-  void advance(const Block<Backend>& block, std::int64_t steps, StreamView<Backend> stream = {}) const;
+  void advance(const Block<Backend>& block, std::int64_t steps,
+               StreamView<Backend> stream = {}) const;
 
   /// A schedule that cannot serve a block makes `plan` and `advance` throw, with the reason.
   void set_schedule(Schedule schedule);

@@ -14,10 +14,12 @@ namespace limen::detail {
 template <class Spec, class Number, std::size_t I>
 inline constexpr std::uint32_t owner_bit = [] {
   constexpr auto reflects = []<std::size_t... K>(std::index_sequence<K...> /*kernels*/) {
-    return std::array{(link_use<Spec, Number, K>.slot >= 0 && link_use<Spec, Number, K>.reflects)...};
+    return std::array{
+        (link_use<Spec, Number, K>.slot >= 0 && link_use<Spec, Number, K>.reflects)...};
   }(std::make_index_sequence<I + 1>{});
   const auto earlier = std::count(reflects.begin(), reflects.end() - 1, true);
-  return reflects[I] && earlier < LinkMap::most_owners ? 1U << (LinkMap::first_owner_bit + earlier) : 0U;
+  return reflects[I] && earlier < LinkMap::most_owners ? 1U << (LinkMap::first_owner_bit + earlier)
+                                                       : 0U;
 }();
 
 /// A link whose populations come from `Source`, and whose one store is kept.
@@ -56,7 +58,8 @@ struct FusedLinks {
   LIMEN_INLINE static Number* address(const ThePass& pass, Cell cell, int q, bool next = false) {
     const Job<Sweep>& job = pass.template member<0>().job;
     const SlotAddress& field = job.slots[next ? slot + 1 : slot];
-    return reinterpret_cast<Number*>(field.origin) + field.stride.to(cell) + job.places[places + static_cast<std::size_t>(next ? size + q : q)];
+    return reinterpret_cast<Number*>(field.origin) + field.stride.to(cell) +
+           job.places[places + static_cast<std::size_t>(next ? size + q : q)];
   }
 
   struct InMemory {
@@ -68,7 +71,10 @@ struct FusedLinks {
   struct Leaving {
     Number value;
 
-    [[nodiscard]] LIMEN_INLINE Number population(const ThePass& /*pass*/, Cell /*cell*/, Cell /*offset*/, int /*q*/) const { return value; }
+    [[nodiscard]] LIMEN_INLINE Number population(const ThePass& /*pass*/, Cell /*cell*/,
+                                                 Cell /*offset*/, int /*q*/) const {
+      return value;
+    }
   };
 
   /// The periodic image of the cell at an offset of reach 1.
@@ -76,23 +82,26 @@ struct FusedLinks {
     const auto along = [](int from, int by, int period) LIMEN_INLINED {
       return by < 0 && from == 0 ? period - 1 : by > 0 && from + 1 == period ? 0 : from + by;
     };
-    return {along(cell.x, offset.x, pass.period.x), along(cell.y, offset.y, pass.period.y), along(cell.z, offset.z, pass.period.z)};
+    return {along(cell.x, offset.x, pass.period.x), along(cell.y, offset.y, pass.period.y),
+            along(cell.z, offset.z, pass.period.z)};
   }
 
   template <std::size_t I, class Source>
   LIMEN_INLINE static auto site_of(const ThePass& pass, Cell cell, const Source& source) {
-    using Site = FusedLinkSite<KernelOf<Spec, I>, Number, link_use<Spec, Number, I>.slot, ThePass, Source>;
+    using Site =
+        FusedLinkSite<KernelOf<Spec, I>, Number, link_use<Spec, Number, I>.slot, ThePass, Source>;
     return Site{{{pass.template member<I>().job, cell}, pass.period}, pass, source};
   }
 
   /// What comes back along link D of a word without a record, given what left along it.
-  template <int D>
-  LIMEN_INLINE static Number reflect(const ThePass& pass, Cell cell, std::uint32_t word, Number leaving) {
+  template <int D, std::uint32_t Owners = UINT32_MAX>
+  LIMEN_INLINE static Number reflect(const ThePass& pass, Cell cell, std::uint32_t word,
+                                     Number leaving) {
     Number returning = leaving;
     unrolled<kernel_count<Spec>>([&](auto i) LIMEN_INLINED {
       constexpr std::size_t index = decltype(i)::value;
       using Kernel = KernelOf<Spec, index>;
-      if constexpr (owner_bit<Spec, Number, index> != 0) {
+      if constexpr ((owner_bit<Spec, Number, index> & Owners) != 0) {
         if constexpr (has_bit(directions_of<Kernel>, D)) {
           auto site = site_of<index>(pass, cell, Leaving{leaving});
           site.link = lattice().offset(D);
@@ -106,16 +115,19 @@ struct FusedLinks {
 
   /// What comes back along a link of a record. `next` is the parity of the step within the pass.
   template <bool InTile, class Source>
-  LIMEN_INLINE static Number returning(const ThePass& pass, Cell cell, const Source& source, bool next,
-                                       const LinkMap::Row* record, int link, int direction) {
+  LIMEN_INLINE static Number returning(const ThePass& pass, Cell cell, const Source& source,
+                                       bool next, const LinkMap::Row* record, int link,
+                                       int direction) {
     const LinkMap::Item item = record[link + 1].item;
     if (item.kernel == 0) {
-      return *address(pass, neighbour(pass, cell, lattice().offset(direction)), lattice().opposite(direction), next);
+      return *address(pass, neighbour(pass, cell, lattice().offset(direction)),
+                      lattice().opposite(direction), next);
     }
     Number value{};
     unrolled<kernel_count<Spec>>([&](auto i) LIMEN_INLINED {
       constexpr std::size_t index = decltype(i)::value;
-      if constexpr (link_use<Spec, Number, index>.slot >= 0 && (!InTile || link_use<Spec, Number, index>.in_tile)) {
+      if constexpr (link_use<Spec, Number, index>.slot >= 0 &&
+                    (!InTile || link_use<Spec, Number, index>.in_tile)) {
         if (item.kernel != index) return;
         auto site = site_of<index>(pass, cell, source);
         site.take_payload(pass.template member<index>().payloads, item.entry);
@@ -129,7 +141,8 @@ struct FusedLinks {
 
   /// Calls `visit(record, link, direction)` for the links of a word's record.
   template <class Visit>
-  LIMEN_INLINE static void for_each_recorded(const ThePass& pass, std::uint32_t word, const Visit& visit) {
+  LIMEN_INLINE static void for_each_recorded(const ThePass& pass, std::uint32_t word,
+                                             const Visit& visit) {
     const LinkMap::Row* const record = pass.map.record(word);
     int link = 0;
     for (std::uint32_t rest = record->head.links; rest != 0; rest &= rest - 1) {

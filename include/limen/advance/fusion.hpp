@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -15,7 +16,7 @@ struct Evolution {
   enum class Form : std::uint8_t { none, streaming, stencil };
 
   Form form = Form::none;
-  int slot = 0;  ///< The next slot is its `.next`.
+  int slot = 0;        ///< The next slot is its `.next`.
   int components = 0;  ///< Complex numbers count twice.
   Stencil lattice;
   bool alone = true;  ///< The sweep writes nothing else.
@@ -34,7 +35,8 @@ constexpr Evolution evolution_of(const Facts& sweep) {
         std::ranges::count(sweep.writes, static_cast<int>(slot + 1), &Access::slot) != components) {
       continue;
     }
-    Evolution found{Evolution::Form::streaming, static_cast<int>(slot), components, next.lattice, written == 1};
+    Evolution found{Evolution::Form::streaming, static_cast<int>(slot), components, next.lattice,
+                    written == 1};
     if (next.lattice != Stencil{} && current.pulls_only) return found;
     found.form = Evolution::Form::stencil;
     if (next.lattice == Stencil{} && found.alone && current.element->bytes == sweep.real_bytes &&
@@ -48,7 +50,7 @@ constexpr Evolution evolution_of(const Facts& sweep) {
 
 /// How a boundary can be applied by the cell at the inside end of its links.
 struct LinkUse {
-  int slot = -1;  ///< Of the populations; -1 if it cannot.
+  int slot = -1;         ///< Of the populations; -1 if it cannot.
   bool in_place = true;  ///< It reads nothing that another cell overwrites in the same step.
   bool in_tile = true;   ///< It reads only planes that a tile still holds.
   bool reflects = true;  ///< It needs nothing but the population that left along the link.
@@ -63,7 +65,8 @@ constexpr bool note_read(LinkUse& use, const Traits& traits, const Access& read,
   const int march = lattice.dimensions - 1;
   use.reflects &= leaving;
   use.in_place &= leaving || is_pulled(read, lattice);
-  use.in_tile &= read.offset[march] == 0 || read.offset[march] == -lattice.offset(read.component)[march];
+  use.in_tile &=
+      read.offset[march] == 0 || read.offset[march] == -lattice.offset(read.component)[march];
   if (read.offset == Cell{}) return true;
   if (reach_of(read.offset) > 1 || read.offset == lattice.offset(direction)) return false;
   if (traits.tests_domain) return true;
@@ -82,7 +85,9 @@ constexpr LinkUse link_use_of(const Facts& boundary, Stencil lattice) {
   if (boundary.slots[static_cast<std::size_t>(use.slot)].use.lattice != lattice) return {};
   use.reflects = boundary.slots.size() == 1 && traits.payloads == 0 && !traits.tests_domain;
   for (int d = 1; d < lattice.size; ++d) {
-    const auto used = [&](const Access& access) { return has_bit(access.directions & traits.directions, d); };
+    const auto used = [&](const Access& access) {
+      return has_bit(access.directions & traits.directions, d);
+    };
     for (const Access& write : boundary.writes) {
       const bool returns = write.slot == use.slot && write.offset == lattice.offset(d) &&
                            write.component == lattice.opposite(d);
@@ -95,14 +100,21 @@ constexpr LinkUse link_use_of(const Facts& boundary, Stencil lattice) {
   return use;
 }
 
-/// The slot in which a boundary holds all components of its cells at values that do not change
-/// from step to step; -1 if it does anything else.
-constexpr int held_slot_of(const Facts& boundary, int components) {
-  if (boundary.traits.kind != Kind::cell || std::ssize(boundary.writes) != components) return -1;
+/// The slot in which a boundary sets all components of its cells from nothing in that slot but the
+/// inside ends of their links; -1 if it does anything else.
+constexpr int set_slot_of(const Facts& boundary, int components) {
+  const Traits& traits = boundary.traits;
+  if (traits.kind == Kind::link || boundary.writes.empty()) return -1;
   const int slot = boundary.writes[0].slot;
-  const bool holds = std::ranges::count(boundary.writes, slot, &Access::slot) == components &&
-                     std::ranges::count(boundary.reads, slot, &Access::slot) == 0;
-  return holds ? slot : -1;
+  const int per_direction =
+      traits.kind == Kind::cell ? 1 : std::popcount(traits.directions & traits.stencil.moving());
+  const bool sets =
+      std::ssize(boundary.writes) == std::ptrdiff_t{components} * per_direction &&
+      std::ranges::all_of(boundary.writes, [&](const Access& write) { return write.slot == slot; });
+  const bool from_inside = std::ranges::all_of(boundary.reads, [&](const Access& read) {
+    return read.slot != slot || (traits.kind == Kind::mean && read.offset == Cell{});
+  });
+  return sets && from_inside ? slot : -1;
 }
 
 }  // namespace limen::detail

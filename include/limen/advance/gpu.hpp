@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limen/advance/executor_members.hpp>
+#include <limen/advance/gpu_marked_tile.hpp>
 #include <limen/advance/gpu_stencil_tile.hpp>
 #include <limen/advance/gpu_streaming.hpp>
 #include <limen/advance/gpu_streaming_tile.hpp>
@@ -11,14 +12,24 @@ namespace limen::detail {
 template <>
 struct PassLoops<Gpu> {
   template <class Spec, class Number>
-  static Tiles tiles(const Geometry& geometry, bool several_steps) {
+  static Tiles tiles(const Geometry& geometry, bool several_steps, [[maybe_unused]] bool marked) {
+    if constexpr (has_marks<Spec, Number>) {
+      if (marked)
+        return fit(marked_tile_kernel<Spec, Number>,
+                   MarkedTile<Spec, Number>::kernel(several_steps ? 2 : 1), geometry);
+    }
     if constexpr (!streams<Spec, Number>) {
       constexpr int most = stencil_steps<Spec, Number>;
-      if (!several_steps) return fit(stencil_tile_kernel<Spec, Number, 1>, StencilTile<Spec, Number, 1>::kernel(), geometry);
-      return fit(stencil_tile_kernel<Spec, Number, most>, StencilTile<Spec, Number, most>::kernel(), geometry);
+      if (!several_steps)
+        return fit(stencil_tile_kernel<Spec, Number, 1>, StencilTile<Spec, Number, 1>::kernel(),
+                   geometry);
+      return fit(stencil_tile_kernel<Spec, Number, most>, StencilTile<Spec, Number, most>::kernel(),
+                 geometry);
     } else {
       if constexpr (evolution<Spec, Number>.alone) {
-        if (several_steps) return fit(streaming_tile_kernel<Spec, Number>, StreamingTile<Spec, Number>::kernel(), geometry);
+        if (several_steps)
+          return fit(streaming_tile_kernel<Spec, Number>, StreamingTile<Spec, Number>::kernel(),
+                     geometry);
       }
       return {.steps = 1};
     }
@@ -27,17 +38,30 @@ struct PassLoops<Gpu> {
   template <class Spec, class Number>
   static void run(const Pass<Spec, Number>& pass, StreamView<Gpu> stream) {
     const Tiles& tiles = pass.tiles;
-    LaunchShape shape{.blocks = {tiles.count.x, tiles.count.y, tiles.count.z}, .shared_bytes = tiles.shared_bytes};
+    LaunchShape shape{.blocks = {tiles.count.x << tiles.strip_bits,
+                                 ((tiles.count.y - 1) >> tiles.strip_bits) + 1, tiles.count.z},
+                      .shared_bytes = tiles.shared_bytes};
+    if constexpr (has_marks<Spec, Number>) {
+      shape.threads = {MarkedTile<Spec, Number>::width, tiles.rows};
+      if (pass.marked.words != nullptr)
+        return launch(marked_tile_kernel<Spec, Number>, shape, stream, pass);
+    }
     if constexpr (!streams<Spec, Number>) {
       shape.threads = {StencilTile<Spec, Number, 1>::lanes, tiles.rows};
-      launch(tiles.steps == 1 ? stencil_tile_kernel<Spec, Number, 1> : stencil_tile_kernel<Spec, Number, stencil_steps<Spec, Number>>, shape, stream, pass);
+      launch(tiles.steps == 1 ? stencil_tile_kernel<Spec, Number, 1>
+                              : stencil_tile_kernel<Spec, Number, stencil_steps<Spec, Number>>,
+             shape, stream, pass);
     } else if (tiles.steps == 1) {
       const auto launch_slab = [&](const Slab& slab) {
-        launch(fused_kernel<Spec, Number>, {.blocks = {slab.units}, .threads = {FusedStep<Spec, Number>::threads}, .early = true}, stream, StreamingPass<Spec, Number>(pass), slab);
+        launch(
+            fused_kernel<Spec, Number>,
+            {.blocks = {slab.units}, .threads = {FusedStep<Spec, Number>::threads}, .early = true},
+            stream, StreamingPass<Spec, Number>(pass), slab);
       };
-      cut_into_slabs({{}, pass.size}, {.items_per_unit = FusedStep<Spec, Number>::threads}, Callback<const Slab&>(launch_slab));
+      cut_into_slabs({{}, pass.size}, {.items_per_unit = FusedStep<Spec, Number>::threads},
+                     Callback<const Slab&>(launch_slab));
     } else if constexpr (evolution<Spec, Number>.alone) {
-      shape.threads = {StreamingTile<Spec, Number>::width * tiles.rows};
+      shape.threads = {StreamingTile<Spec, Number>::threads(tiles.rows)};
       launch(streaming_tile_kernel<Spec, Number>, shape, stream, TilePass<Spec, Number>(pass));
     }
   }
@@ -47,7 +71,8 @@ struct PassLoops<Gpu> {
   static constexpr bool streams = evolution<Spec, Number>.form == Evolution::Form::streaming;
 
   template <class Spec, class Number>
-  static constexpr int stencil_steps = stencil_budget / (StencilTile<Spec, Number, 1>::reach * evolution<Spec, Number>.components);
+  static constexpr int stencil_steps =
+      stencil_budget / (StencilTile<Spec, Number, 1>::reach * evolution<Spec, Number>.components);
 
   template <class Argument>
   static Tiles fit(void (*function)(Argument), const TileKernel& kernel, const Geometry& geometry) {

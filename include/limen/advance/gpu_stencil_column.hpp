@@ -31,13 +31,17 @@ class StencilColumn {
   using HeldWords = Array<std::uint32_t, Height>;
 
   /// `first` is the patch's first cell, and `own` what the tile stores, as (x, row, plane).
-  __device__ __forceinline__ StencilColumn(const ThePass& pass, Cell first, Box own) : pass_(pass), x_(first.x) {
+  __device__ __forceinline__ StencilColumn(const ThePass& pass, Cell first, Box own)
+      : pass_(pass), x_(first.x) {
     const Cell size = marching<dimensions>(pass.size);
     const Cell period = marching<dimensions>(pass.period);
     // A patch beyond the ghost cells follows the last vector that has one, and nothing reads it.
     const bool padded = pass.padded && period.x == 0;
-    const int image = padded ? clamped(first.x, -(reach + length - 1) / length * length, (size.x + reach - 1) / length * length) : wrapped(first.x, period.x);
-    whole_ = std::is_same_v<SlotElement<Sweep, Number, slot>, Real<Number>> && pass.rows == Rows::aligned &&
+    const int image = padded ? clamped(first.x, -(reach + length - 1) / length * length,
+                                       (size.x + reach - 1) / length * length)
+                             : wrapped(first.x, period.x);
+    whole_ = std::is_same_v<SlotElement<Sweep, Number, slot>, Real<Number>> &&
+             pass.rows == Rows::aligned &&
              (padded || (image >= 0 && image % length == 0 && image + length <= size.x));
     if (whole_) x_ = image;
 
@@ -52,7 +56,8 @@ class StencilColumn {
     stored_ = kept_in_register(stored);
     unrolled<Height>([&](auto j) LIMEN_INLINED {
       y_[j.value] = nearest_image(first.y + j.value, size.y, period.y, reach);
-      rows_[j.value] = kept_in_register(stride().to(marching<dimensions>({x_, y_[j.value], 0})) * static_cast<int>(sizeof(Real<Number>)));
+      rows_[j.value] = kept_in_register(stride().to(marching<dimensions>({x_, y_[j.value], 0})) *
+                                        static_cast<int>(sizeof(Real<Number>)));
     });
     x_ = kept_in_register(x_);
   }
@@ -60,7 +65,8 @@ class StencilColumn {
   /// The interior cell that stands for cell k of the patch.
   [[nodiscard]] __device__ __forceinline__ Cell interior(int k, int plane) const {
     const Cell size = marching<dimensions>(pass_.size);
-    return marching<dimensions>({nearest_image(x_ + k % length, size.x, pass_.period.x), clamped(y_[k / length], 0, size.y - 1), plane});
+    return marching<dimensions>({nearest_image(x_ + k % length, size.x, pass_.period.x),
+                                 clamped(y_[k / length], 0, size.y - 1), plane});
   }
 
   /// Starts to copy a plane to `place(row, component)`.
@@ -73,8 +79,11 @@ class StencilColumn {
     } else {
 #pragma unroll 1
       for (int i = 0; i < length; ++i) {
-        const std::int64_t along = (nearest_image(x_ + i, pass_.size.x, pass_.period.x, reach) - x_) * stride().x;
-        for_each_row<slot>(plane, [&](int c, int j, const Real<Number>* from) LIMEN_INLINED { start_copy(&place(j, c)->lanes[i], from + along); });
+        const std::int64_t along =
+            (nearest_image(x_ + i, pass_.size.x, pass_.period.x, reach) - x_) * stride().x;
+        for_each_row<slot>(plane, [&](int c, int j, const Real<Number>* from) LIMEN_INLINED {
+          start_copy(&place(j, c)->lanes[i], from + along);
+        });
       }
     }
     close_copies();
@@ -82,11 +91,14 @@ class StencilColumn {
 
   __device__ __forceinline__ void store(int plane, const Patch& patch) const {
     if (whole_ && stored_ == (1U << cells) - 1) {
-      for_each_row<slot + 1>(plane, [&](int c, int j, Real<Number>* to) LIMEN_INLINED { *reinterpret_cast<Vector<Number>*>(to) = patch[c][j]; });
+      for_each_row<slot + 1>(plane, [&](int c, int j, Real<Number>* to) LIMEN_INLINED {
+        *reinterpret_cast<Vector<Number>*>(to) = patch[c][j];
+      });
     } else if (stored_ != 0) {
       for_each_row<slot + 1>(plane, [&](int c, int j, Real<Number>* to) LIMEN_INLINED {
         unrolled<length>([&](auto i) LIMEN_INLINED {
-          if (has_bit(kept_in_register(stored_), j * length + i.value)) to[i.value * stride().x] = patch[c][j].lanes[i.value];
+          if (has_bit(kept_in_register(stored_), j * length + i.value))
+            to[i.value * stride().x] = patch[c][j].lanes[i.value];
         });
       });
     }
@@ -100,47 +112,58 @@ class StencilColumn {
     unrolled<Height>([&](auto j) LIMEN_INLINED {
       const int y = clamped(kept_in_register(y_[j.value]), 0, size.y - 1);
       if (whole_) {
-        words[j.value] = pass_.held.word(marching<dimensions>({clamped(x_, 0, size.x - 1), y, plane}));
+        words[j.value] =
+            pass_.held.word(marching<dimensions>({clamped(x_, 0, size.x - 1), y, plane}));
         return;
       }
 #pragma unroll 1
       for (int i = 0; i < length; ++i) {
-        const Cell cell = marching<dimensions>({nearest_image(x_ + i, size.x, pass_.period.x), y, plane});
-        words[j.value] |= (pass_.held.word(cell) >> HeldCells::bit(cell.x) & 1U) << (HeldCells::bit(x_) + i);
+        const Cell cell =
+            marching<dimensions>({nearest_image(x_ + i, size.x, pass_.period.x), y, plane});
+        words[j.value] |= (pass_.held.word(cell) >> HeldCells::bit(cell.x) & 1U)
+                          << (HeldCells::bit(x_) + i);
       }
     });
     return words;
   }
 
   /// The cells that keep their values: ghost cells and held cells.
-  [[nodiscard]] __device__ __forceinline__ std::uint32_t kept(int plane, const HeldWords& words) const {
+  [[nodiscard]] __device__ __forceinline__ std::uint32_t kept(int plane,
+                                                              const HeldWords& words) const {
     std::uint32_t bits = inside(plane) ? outside_ : UINT32_MAX;
-    unrolled<Height>([&](auto j) LIMEN_INLINED { bits |= (words[j.value] >> HeldCells::bit(x_) & row_bits) << (j.value * length); });
+    unrolled<Height>([&](auto j) LIMEN_INLINED {
+      bits |= (words[j.value] >> HeldCells::bit(x_) & row_bits) << (j.value * length);
+    });
     return bits;
   }
 
  private:
-  [[nodiscard]] __device__ __forceinline__ const Job<Sweep>& job() const { return pass_.template member<0>().job; }
+  [[nodiscard]] __device__ __forceinline__ const Job<Sweep>& job() const {
+    return pass_.template member<0>().job;
+  }
   [[nodiscard]] __device__ __forceinline__ bool inside(int plane) const {
     return plane >= 0 && plane < marching<dimensions>(pass_.size).z;
   }
 
   /// Of both arrays.
-  [[nodiscard]] __device__ __forceinline__ const Strides& stride() const { return job().slots[slot].stride; }
+  [[nodiscard]] __device__ __forceinline__ const Strides& stride() const {
+    return job().slots[slot].stride;
+  }
 
   /// Calls `visit(component, row, its first value)`.
   template <int Slot, class Visit>
   __device__ __forceinline__ void for_each_row(int plane, const Visit& visit) const {
     unrolled<components * Height>([&](auto k) LIMEN_INLINED {
       constexpr int c = decltype(k)::value / Height;
-      auto* const corner = reinterpret_cast<std::byte*>(job().template address<Number, Slot, c>(marching<dimensions>({0, 0, plane})));
+      auto* const corner = reinterpret_cast<std::byte*>(
+          job().template address<Number, Slot, c>(marching<dimensions>({0, 0, plane})));
       visit(c, k.value % Height, reinterpret_cast<Real<Number>*>(corner + rows_[k.value % Height]));
     });
   }
 
   const ThePass& pass_;
-  int x_;                 ///< If the patch is a whole vector in memory, where that is.
-  Array<int, Height> y_;  ///< The rows that stand for the patch's.
+  int x_;                             ///< If the patch is a whole vector in memory, where that is.
+  Array<int, Height> y_;              ///< The rows that stand for the patch's.
   Array<std::int64_t, Height> rows_;  ///< In bytes from the first cell of a plane.
   std::uint32_t outside_;
   std::uint32_t stored_;

@@ -10,15 +10,6 @@
 
 #include <limen/advance/gpu_stencil_column.hpp>
 
-#ifndef LIMEN_TUNE_AHEAD
-#define LIMEN_TUNE_AHEAD 2
-#endif
-#ifndef LIMEN_TUNE_HEIGHT
-#define LIMEN_TUNE_HEIGHT 4
-#endif
-#ifndef LIMEN_TUNE_UNROLL
-#define LIMEN_TUNE_UNROLL 1
-#endif
 namespace limen::detail {
 
 /// The lowest and highest plane in which a sweep reads other rows of a slot.
@@ -41,17 +32,24 @@ class StencilTile {
   static constexpr int components = evolution<Spec, Number>.components;
   static constexpr int dimensions = Sweep::traits.dimensions;
   static constexpr int length = vector_length<Number>;
-  static constexpr int height = dimensions == 2 ? 1 : Steps == 1 ? 2 : LIMEN_TUNE_HEIGHT;
+  static constexpr int height = dimensions == 2 ? 1 : Steps == 1 ? 2 : 4;
 
  public:
   static constexpr int reach = slot_facts<Sweep, Number>[slot].reach;
   static constexpr int lanes = 32;  // of a row, which must not span two warps
-  static constexpr int most_rows = dimensions == 2 ? 1 : Steps == 1 ? 8 : height == 3 ? 12 : 32 / height;
+  static constexpr int most_rows = dimensions == 2 ? 1 : 8;
   static constexpr int resident = dimensions == 2 ? 16 : Steps == 1 ? 3 : 1;
 
   static constexpr TileKernel kernel() {
     constexpr std::ptrdiff_t row_bytes = std::ptrdiff_t{row_stride} * vector_bytes;
-    return {Steps, halo, lanes * length - 2 * halo_x, height, most_rows, height * row_bytes, 2 * margin * row_bytes, resident};
+    return {Steps,
+            halo,
+            lanes * length - 2 * halo_x,
+            height,
+            most_rows,
+            height * row_bytes,
+            2 * margin * row_bytes,
+            resident};
   }
 
   __device__ __forceinline__ static void march(const Pass<Spec, Number>& pass) {
@@ -59,16 +57,21 @@ class StencilTile {
     const auto ty = static_cast<int>(threadIdx.y);
     const Cell size = marching<dimensions>(pass.size);
     const int period = marching<dimensions>(pass.period).z;
-    const Cell core{lanes * length - 2 * halo_x, pass.tiles.rows * height - 2 * halo_y, pass.tiles.chunk};
+    const Cell core{lanes * length - 2 * halo_x, pass.tiles.rows * height - 2 * halo_y,
+                    pass.tiles.chunk};
     const Cell corner = tile_corner(pass.tiles, core.x, core.y);
     const Box own = common({corner, corner + core}, {{}, size});
     const Column column(pass, corner + Cell{tx * length - halo_x, ty * height - halo_y, 0}, own);
 
-    Shared<0> loaded{shared_memory<Vector<Number>>() + kept_in_register((ty * height + margin) * row_stride + tx), 0};
+    Shared<0> loaded{shared_memory<Vector<Number>>() +
+                         kept_in_register((ty * height + margin) * row_stride + tx),
+                     0};
     const auto load = [&](int plane, int above) LIMEN_INLINED {
-      column.load(plane, [&](int row, int c) LIMEN_INLINED { return loaded.at(row, reach + above, c); });
+      column.load(plane,
+                  [&](int row, int c) LIMEN_INLINED { return loaded.at(row, reach + above, c); });
     };
-    const auto after = [&](int plane, int z) LIMEN_INLINED { return image_after(plane, z, size.z, period, reach); };
+    const auto after = [&](int plane, int z)
+                           LIMEN_INLINED { return image_after(plane, z, size.z, period, reach); };
     const int first = corner.z - halo;
     int here = nearest_image(first, size.z, period, reach);
     int coming = here;
@@ -80,8 +83,7 @@ class StencilTile {
     Array<Window, Steps> windows{};
     Array<std::uint32_t, halo> kept{};  // of the planes below z
     int newest = 0;
-    constexpr int copies = LIMEN_TUNE_UNROLL;
-#pragma unroll copies
+#pragma unroll 1
     for (int z = first; z < own.end.z + halo; ++z) {
       const auto held = column.held_words(here);
       load(coming, ahead);
@@ -93,22 +95,22 @@ class StencilTile {
           constexpr int behind = (step + 1) * reach;
           const Shared<step> shared{loaded.patch, step == 0 ? loaded.newest : newest};
           take_in(windows[step], shared, patch);
-          patch = sweep(pass, column, nearest_image(z - behind, size.z, period), keeps ? kept[behind - 1] : 0, windows[step], shared);
+          patch = sweep(pass, column, nearest_image(z - behind, size.z, period),
+                        keeps ? kept[behind - 1] : 0, windows[step], shared);
         });
       };
       std::uint32_t any_kept = 0;
       unrolled<halo>([&](auto k) LIMEN_INLINED { any_kept |= kept[k.value]; });
-#ifndef LIMEN_TUNE_LEAN
-#define LIMEN_TUNE_LEAN 1
-#endif
-      if (!LIMEN_TUNE_LEAN || reads_newest || ballot(any_kept != 0) != 0) {
+      // Most warps have no cell to keep.
+      if (reads_newest || ballot(any_kept != 0) != 0) {
         take_steps(true);
       } else {
         take_steps(false);
       }
       if (z - halo >= corner.z) column.store(z - halo, patch);
 
-      unrolled<halo - 1>([&](auto k) LIMEN_INLINED { kept[halo - 1 - k.value] = kept[halo - 2 - k.value]; });
+      unrolled<halo - 1>(
+          [&](auto k) LIMEN_INLINED { kept[halo - 1 - k.value] = kept[halo - 2 - k.value]; });
       kept[0] = column.kept(here, held);
       here = after(here, z + 1);
       coming = after(coming, z + ahead + 1);
@@ -131,10 +133,14 @@ class StencilTile {
   static constexpr int margin = dimensions == 3 ? reach : 0;  // rows that only the tile's rim reads
 
   /// Planes of each step in shared memory, and whether the newest is read at once.
-  static constexpr int ring = dimensions == 3 ? larger(reach - planes_across_rows<Sweep, slot>[0] + 1, 0) : 0;
-  static constexpr bool reads_newest = dimensions == 3 && planes_across_rows<Sweep, slot>[1] == reach;
-  static constexpr int ahead = LIMEN_TUNE_AHEAD;  // planes on their way from memory
-  LIMEN_INLINE static constexpr int ring_of(int step) { return step == 0 ? larger(ring, 1) + ahead : ring; }
+  static constexpr int ring =
+      dimensions == 3 ? larger(reach - planes_across_rows<Sweep, slot>[0] + 1, 0) : 0;
+  static constexpr bool reads_newest =
+      dimensions == 3 && planes_across_rows<Sweep, slot>[1] == reach;
+  static constexpr int ahead = 2;  // planes on their way from memory
+  LIMEN_INLINE static constexpr int ring_of(int step) {
+    return step == 0 ? larger(ring, 1) + ahead : ring;
+  }
   /// In vectors.
   static constexpr int plane_stride = components * lanes;
   static constexpr int row_stride = (larger(ring, 1) + ahead + (Steps - 1) * ring) * plane_stride;
@@ -149,8 +155,11 @@ class StencilTile {
       constexpr int planes = ring_of(Step);
       constexpr int first = Step == 0 ? 0 : ring_of(0) + (Step - 1) * ring;
       const int place = newest + plane - reach;
-      const int turned = plane < reach && place < 0 ? place + planes : plane > reach && place >= planes ? place - planes : place;
-      return patch + turned * plane_stride + (first * plane_stride + row * row_stride + component * lanes);
+      const int turned = plane < reach && place < 0         ? place + planes
+                         : plane > reach && place >= planes ? place - planes
+                                                            : place;
+      return patch + turned * plane_stride +
+             (first * plane_stride + row * row_stride + component * lanes);
     }
   };
 
@@ -172,7 +181,8 @@ class StencilTile {
 #if LIMEN_DEVICE_PASS
         if constexpr (at.y < 0 || at.y >= height) {
           // The first and last lane of a row stay within it; their results are not used.
-          const int beside = clamped(lane, -static_cast<int>(threadIdx.x), lanes - 1 - static_cast<int>(threadIdx.x));
+          const int beside = clamped(lane, -static_cast<int>(threadIdx.x),
+                                     lanes - 1 - static_cast<int>(threadIdx.x));
           const Vector<Number> vector = shared.at(at.y, at.z, C)[lane == 0 ? 0 : beside];
           return vector.lanes[i];
         } else if constexpr (lane != 0) {
@@ -193,24 +203,31 @@ class StencilTile {
 
   /// Moves a window up by a plane: the one copied from memory, or what the step before has made.
   template <int Step>
-  __device__ __forceinline__ static void take_in(Window& window, Shared<Step> shared, const Patch& made) {
+  __device__ __forceinline__ static void take_in(Window& window, Shared<Step> shared,
+                                                 const Patch& made) {
     unrolled<2 * reach>([&](auto k) LIMEN_INLINED { window[k.value] = window[k.value + 1]; });
     unrolled<components * height>([&](auto k) LIMEN_INLINED {
       constexpr int c = decltype(k)::value / height;
       constexpr int j = decltype(k)::value % height;
       window[2 * reach][c][j] = Step == 0 ? *shared.at(j, reach, c) : made[c][j];
-      if constexpr (Step > 0 && ring > 0 && (j < reach || j >= height - reach)) *shared.at(j, reach, c) = made[c][j];
+      if constexpr (Step > 0 && ring > 0 && (j < reach || j >= height - reach))
+        *shared.at(j, reach, c) = made[c][j];
     });
     if constexpr (reads_newest) __syncthreads();
   }
 
   /// The middle plane of a window, one step later.
   template <int Step>
-  __device__ __forceinline__ static Patch sweep(const Pass<Spec, Number>& pass, const Column& column, int plane, std::uint32_t kept,
+  __device__ __forceinline__ static Patch sweep(const Pass<Spec, Number>& pass,
+                                                const Column& column, int plane, std::uint32_t kept,
                                                 const Window& window, Shared<Step> shared) {
     Patch result;
     unrolled<Column::cells>([&](auto k) LIMEN_INLINED {
-      Site<Step, decltype(k)::value> site{{{pass.template member<0>().job, column.interior(k.value, plane)}}, window, shared, result};
+      Site<Step, decltype(k)::value> site{
+          {{pass.template member<0>().job, column.interior(k.value, plane)}},
+          window,
+          shared,
+          result};
       Sweep::template apply<Real>(site, pass.template member<0>().constants);
     });
     unrolled<components * Column::cells>([&](auto n) LIMEN_INLINED {
@@ -224,8 +241,11 @@ class StencilTile {
 };
 
 template <class Spec, class Number, int Steps>
-__global__ __launch_bounds__((StencilTile<Spec, Number, Steps>::lanes * StencilTile<Spec, Number, Steps>::most_rows),
-                             (StencilTile<Spec, Number, Steps>::resident)) void stencil_tile_kernel(const LIMEN_GRID_CONSTANT Pass<Spec, Number> pass) {
+__global__ __launch_bounds__(
+    (StencilTile<Spec, Number, Steps>::lanes * StencilTile<Spec, Number, Steps>::most_rows),
+    (StencilTile<Spec, Number, Steps>::resident)) void stencil_tile_kernel(const LIMEN_GRID_CONSTANT
+                                                                           Pass<Spec, Number>
+                                                                               pass) {
   StencilTile<Spec, Number, Steps>::march(pass);
 }
 

@@ -36,7 +36,8 @@ struct StreamingPass : Pass<Spec, Number> {
   }
   /// Where the distances count from.
   [[nodiscard]] LIMEN_INLINE std::byte* base(Cell cell) const {
-    return reinterpret_cast<std::byte*>(reinterpret_cast<Number*>(field().origin) + field().stride.to(cell));
+    return reinterpret_cast<std::byte*>(reinterpret_cast<Number*>(field().origin) +
+                                        field().stride.to(cell));
   }
   [[nodiscard]] LIMEN_INLINE std::uint32_t word(Cell cell) const {
     if (this->map.words == nullptr) return 0;
@@ -49,27 +50,38 @@ struct StreamingCell {
   using Links = FusedLinks<Spec, Number>;
   using Sweep = KernelOf<Spec, 0>;
   using ThePass = StreamingPass<Spec, Number>;
-  using Populations = Array<Number, Links::size>;
+  /// A collision's results are rounded to `Number` when they are stored.
+  using Populations = Array<Real<Number>, Links::size>;
 
   /// Turns the populations that left along a word's links into those that come back.
-  __device__ __forceinline__ static void reflect(const ThePass& pass, Cell cell, std::uint32_t word, Populations& f) {
-    for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
-      constexpr int q = Links::lattice().opposite(decltype(d)::value);
-      const Number returning = Links::template reflect<decltype(d)::value>(pass, cell, word, f[q]);
-      if (has_bit(word, d.value)) f[q] = returning;
+  __device__ __forceinline__ static void reflect(const ThePass& pass, Cell cell, std::uint32_t word,
+                                                 Populations& f) {
+    unrolled<kernel_count<Spec>>([&](auto k) LIMEN_INLINED {
+      constexpr std::size_t index = decltype(k)::value;
+      constexpr std::uint32_t owner = owner_bit<Spec, Number, index>;
+      if ((word & owner) == 0) return;
+      const std::uint32_t links = kept_in_register(word);
+      for_each_bit<owner == 0 ? 0 : Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
+        constexpr int q = Links::lattice().opposite(decltype(d)::value);
+        if (!has_bit(links, d.value)) return;
+        f[q] = static_cast<Real<Number>>(Links::template reflect<decltype(d)::value, owner>(
+            pass, cell, owner, static_cast<Number>(f[q])));
+      });
     });
   }
 
   /// Takes `returning(record, link, direction)` for each link of a word's record.
   template <class Returning>
-  __device__ __forceinline__ static void apply_record(const ThePass& pass, std::uint32_t word, Populations& f, const Returning& returning) {
-    Links::for_each_recorded(pass, word, [&](const LinkMap::Row* record, int link, int direction) LIMEN_INLINED {
-      const Number value = returning(record, link, direction);
-      for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
-        constexpr int q = Links::lattice().opposite(decltype(d)::value);
-        f[q] = direction == d.value ? value : f[q];
-      });
-    });
+  __device__ __forceinline__ static void apply_record(const ThePass& pass, std::uint32_t word,
+                                                      Populations& f, const Returning& returning) {
+    Links::for_each_recorded(
+        pass, word, [&](const LinkMap::Row* record, int link, int direction) LIMEN_INLINED {
+          const auto value = static_cast<Real<Number>>(returning(record, link, direction));
+          for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
+            constexpr int q = Links::lattice().opposite(decltype(d)::value);
+            f[q] = direction == d.value ? value : f[q];
+          });
+        });
   }
 
   struct CollisionSite : MemorySite<Sweep, Number> {
@@ -79,7 +91,7 @@ struct StreamingCell {
     template <int Slot, int X, int Y, int Z, int C>
     [[nodiscard]] LIMEN_INLINE auto load() const {
       if constexpr (Slot == Links::slot) {
-        return static_cast<Real<Number>>(before[C]);
+        return before[C];
       } else {
         return MemorySite<Sweep, Number>::template load<Slot, X, Y, Z, C>();
       }
@@ -87,7 +99,7 @@ struct StreamingCell {
     template <int Slot, int X, int Y, int Z, int C, class Value>
     LIMEN_INLINE void store(Value value) {
       if constexpr (Slot == Links::slot + 1) {
-        after[C] = static_cast<Number>(value);
+        after[C] = value;
       } else {
         MemorySite<Sweep, Number>::template store<Slot, X, Y, Z, C>(value);
       }
@@ -100,14 +112,15 @@ struct StreamingCell {
   }
 
   template <bool Streaming>
-  __device__ __forceinline__ static void store(const ThePass& pass, Cell cell, const Populations& f) {
+  __device__ __forceinline__ static void store(const ThePass& pass, Cell cell,
+                                               const Populations& f) {
     std::byte* const at = pass.base(cell);
     unrolled<Links::size>([&](auto q) LIMEN_INLINED {
       auto* const to = reinterpret_cast<Number*>(at + pass.next[q.value]);
       if constexpr (Streaming) {
-        store_streaming(to, f[q.value]);
+        store_streaming(to, static_cast<Number>(f[q.value]));
       } else {
-        *to = f[q.value];
+        *to = static_cast<Number>(f[q.value]);
       }
     });
   }

@@ -20,39 +20,32 @@ inline constexpr StreamingShape streaming_shape =
 template <class Spec, class Number, int S>
 struct Stage {
   static constexpr int dimensions = streaming_shape<Spec, Number>.lattice.dimensions;
-  static constexpr int slots = streaming_shape<Spec, Number>.slots();
   static constexpr int width = streaming_shape<Spec, Number>.slot_width(S);
   static constexpr int row_stride = S == 0 ? width : streaming_shape<Spec, Number>.row_stride();
   static constexpr int extra_rows = streaming_shape<Spec, Number>.extra_rows(S);
   static constexpr std::uint32_t falling = streaming_shape<Spec, Number>.climbing(-1);
   static constexpr std::uint32_t climbing = falling | streaming_shape<Spec, Number>.climbing(1);
-  static constexpr int line = StreamingShape::line_bytes / static_cast<int>(sizeof(Number));
+  static constexpr int slot_stride = S == 0 ? streaming_shape<Spec, Number>.slot_stride() : width;
+  static constexpr int begin_with_no_rows = streaming_shape<Spec, Number>.begin(S, 0);
+  static constexpr int begin_per_row =
+      streaming_shape<Spec, Number>.begin(S, 1) - begin_with_no_rows;
 
   Number* column;
-  int rows;  ///< Of the tile.
   int z;
 
-  LIMEN_INLINE static int slot_stride([[maybe_unused]] int rows) {
-    return S == 0 ? ((rows + 2 * extra_rows) * width + line - 1) / line * line : width;
-  }
-  /// In shared memory, whose first line belongs to the copies.
-  LIMEN_INLINE static int begin([[maybe_unused]] int rows) {
-    if constexpr (S == 0) {
-      return line;
-    } else {
-      using Before = Stage<Spec, Number, S - 1>;
-      return Before::begin(rows) + (S == 1 ? slots * Before::slot_stride(rows) : (rows + 2 * Before::extra_rows) * row_stride);
-    }
-  }
+  LIMEN_INLINE static int begin(int rows) { return begin_with_no_rows + rows * begin_per_row; }
 
   [[nodiscard]] LIMEN_INLINE int index(Cell offset, int q) const {
     const Cell to = marching<dimensions>(offset);
     const int parity = !has_bit(climbing, q) ? 0 : to.z == 0 ? z & 1 : ~z & 1;
     const int slot = q + set_bits(climbing & ((1U << q) - 1));
-    return parity * slot_stride(rows) + (slot * slot_stride(rows) + to.x + to.y * row_stride);
+    return parity * slot_stride + (slot * slot_stride + to.x + to.y * row_stride);
   }
-  [[nodiscard]] LIMEN_INLINE Number& at(Cell offset, int q) const { return column[index(offset, q)]; }
-  [[nodiscard]] LIMEN_INLINE Number population(const Pass<Spec, Number>& /*pass*/, Cell /*cell*/, Cell offset, int q) const {
+  [[nodiscard]] LIMEN_INLINE Number& at(Cell offset, int q) const {
+    return column[index(offset, q)];
+  }
+  [[nodiscard]] LIMEN_INLINE Number population(const Pass<Spec, Number>& /*pass*/, Cell /*cell*/,
+                                               Cell offset, int q) const {
     return at(offset, q);
   }
 };
@@ -77,21 +70,23 @@ struct TilePass : StreamingPass<Spec, Number> {
     for (int z = 0; z < 2; ++z) {
       for (int q = 0; q < populations; ++q) {
         const Cell above = marching<dimensions>({0, 0, has_bit(First::falling, q) ? 1 : 0});
-        staged[z][q] = First::begin(rows) + First{nullptr, rows, z}.index(above, q);
+        staged[z][q] = First::begin(rows) + First{nullptr, z}.index(above, q);
       }
     }
-    const auto bytes = [&](Cell cell) { return static_cast<std::uint64_t>(this->base(cell) - this->base({})); };
+    const auto bytes = [&](Cell cell) {
+      return static_cast<std::uint64_t>(this->base(cell) - this->base({}));
+    };
     const auto count = [](int cells) { return static_cast<std::uint64_t>(cells); };
     const Cell size = marching<dimensions>(pass.size);
     const BoxedArray array{
         this->base(marching<dimensions>({-lead, -First::extra_rows, -1})),
         sizeof(Number),
-        {{count(lead + size.x + 1), count(size.y + 2 * First::extra_rows), count(size.z + 2), populations}},
-        {{bytes({0, 1, 0}), bytes(marching<dimensions>({0, 0, 1})), static_cast<std::uint64_t>(this->own[1])}},
+        {{count(lead + size.x + 1), count(size.y + 2 * First::extra_rows), count(size.z + 2),
+          populations}},
+        {{bytes({0, 1, 0}), bytes(marching<dimensions>({0, 0, 1})),
+          static_cast<std::uint64_t>(this->own[1])}},
         {{First::width, static_cast<std::uint32_t>(rows + 2 * First::extra_rows), 1, 1}}};
-#ifndef LIMEN_TUNE_NOBOX
     has_source = pass.rows == Rows::aligned && describe_boxes(array, source);
-#endif
   }
 };
 
@@ -111,17 +106,19 @@ class StageLoader {
       : pass_(pass), first_{corner.x - ThePass::margin, corner.y - margin_y, 0} {
     const Cell size = marching<dimensions>(pass.size);
     const Cell period = marching<dimensions>(pass.period);
-    const auto crosses = [&](int axis, int cells) { return period[axis] != 0 && (first_[axis] < 0 || first_[axis] + cells > size[axis]); };
+    const auto crosses = [&](int axis, int cells) {
+      return period[axis] != 0 && (first_[axis] < 0 || first_[axis] + cells > size[axis]);
+    };
     if constexpr (Boxes::available) {
       boxes_ = pass.has_source && !crosses(0, First::width) && !crosses(1, rows());
       if (threadIdx.x == 0) boxes().initialise();
-      __syncthreads();
     }
+    __syncthreads();
 
     const int items = rows() * vectors;
     const int item = static_cast<int>(threadIdx.x) % items;
     const int y = first_.y + item / vectors;
-    groups_ = static_cast<int>(blockDim.x) / items;
+    groups_ = workers() / items;
     const int group = static_cast<int>(threadIdx.x) / items;
     const bool idle = group >= groups_ || (period.y == 0 && y != clamped(y, -1, size.y));
     group_ = kept_in_register(idle ? ThePass::populations : group);
@@ -133,32 +130,48 @@ class StageLoader {
     row_ = pass.base(marching<dimensions>({whole_ ? x_ : 0, wrapped(y, period.y), 0}));
   }
 
-  /// Starts to copy what plane `z` adds: its own populations, but those that fall from `above`.
+  /// The threads that are not the copier's.
+  [[nodiscard]] __device__ __forceinline__ static int workers() {
+    return static_cast<int>(blockDim.x) - copier_threads;
+  }
+
+  [[nodiscard]] __device__ __forceinline__ bool copies_boxes() const { return boxes_; }
+
+  /// Once all threads are done with the plane before, starts to copy what plane `z` adds: its own
+  /// populations, but those that fall from `above`.
   __device__ __forceinline__ void start(int z, int plane, int above) const {
-    if constexpr (Boxes::available) {
-      if (boxes_) {
-        start_boxes(z, plane, above);
-        return;
-      }
+    if (boxes_) {
+      signal_copier();
+      return;
     }
-    const auto in_plane = [&](int index) LIMEN_INLINED { return row_ + (pass_.base(marching<dimensions>({0, 0, index})) - pass_.base({})); };
-    const auto from = [level = in_plane(plane), higher = in_plane(above), this](int q) LIMEN_INLINED {
-      return reinterpret_cast<const Number*>((has_bit(First::falling, q) ? higher : level) + pass_.own[q]);
+    barrier_without_copier(workers());
+    const auto in_plane = [&](int index) LIMEN_INLINED {
+      return row_ + (pass_.base(marching<dimensions>({0, 0, index})) - pass_.base({}));
     };
-    const auto to = [&](int q) LIMEN_INLINED { return shared_memory<Number>() + shared_ + pass_.staged[z & 1][q]; };
+    const auto from = [level = in_plane(plane), higher = in_plane(above), this](int q)
+                          LIMEN_INLINED {
+                            return reinterpret_cast<const Number*>(
+                                (has_bit(First::falling, q) ? higher : level) + pass_.own[q]);
+                          };
+    const auto to = [&](int q) LIMEN_INLINED {
+      return shared_memory<Number>() + shared_ + pass_.staged[z & 1][q];
+    };
     if (whole_) {
       unrolled<(ThePass::populations + 1) / 2>([&](auto k) LIMEN_INLINED {
         const int q = group_ + k.value * groups_;
         if (q < ThePass::populations) start_vector(to(q), from(q));
       });
-      for (int q = group_ + (ThePass::populations + 1) / 2 * groups_; q < ThePass::populations; q += groups_) start_vector(to(q), from(q));
+      for (int q = group_ + (ThePass::populations + 1) / 2 * groups_; q < ThePass::populations;
+           q += groups_)
+        start_vector(to(q), from(q));
     } else {
 #pragma unroll 1
       for (int i = 0; i < length; ++i) {
         const int x = wrapped(x_ + i, pass_.period.x);
         if (x < -1 || x > pass_.size.x) continue;
 #pragma unroll 1
-        for (int q = group_; q < ThePass::populations; q += groups_) start_copy(to(q) + i, from(q) + x * pass_.field().stride.x);
+        for (int q = group_; q < ThePass::populations; q += groups_)
+          start_copy(to(q) + i, from(q) + x * pass_.field().stride.x);
       }
     }
     close_copies();
@@ -173,28 +186,52 @@ class StageLoader {
       }
     }
     await_copies();
-    __syncthreads();
+    barrier_without_copier(workers());
+  }
+
+  /// The copier's side of `start`.
+  __device__ __forceinline__ void start_boxes([[maybe_unused]] int z, [[maybe_unused]] int plane,
+                                              [[maybe_unused]] int above) const {
+    if constexpr (Boxes::available) {
+      await_signal();
+      if (static_cast<int>(threadIdx.x) != workers()) return;
+      boxes().expect(static_cast<std::uint32_t>(ThePass::populations * rows() * First::width) *
+                     sizeof(Number));
+#pragma unroll 1
+      for (int q = 0; q < ThePass::populations; ++q) {
+        boxes().start(shared_memory<Number>() + pass_.staged[z & 1][q], pass_.source,
+                      box_of(q, plane, above));
+      }
+    }
+  }
+
+  /// Keeps the memory busy between two planes. Any more of a plane would push halos out of the
+  /// cache.
+  __device__ __forceinline__ void prefetch([[maybe_unused]] int plane,
+                                           [[maybe_unused]] int above) const {
+    if constexpr (Boxes::available) {
+      if (static_cast<int>(threadIdx.x) != workers()) return;
+#pragma unroll 1
+      for (int q = 0; q < ThePass::populations / 3; ++q)
+        Boxes::prefetch(pass_.source, box_of(q, plane, above));
+    }
   }
 
  private:
-  [[nodiscard]] __device__ __forceinline__ int rows() const { return pass_.tiles.rows + 2 * First::extra_rows; }
-  [[nodiscard]] __device__ __forceinline__ static Boxes boxes() { return Boxes(shared_memory<std::uint64_t>()); }
+  [[nodiscard]] __device__ __forceinline__ int rows() const {
+    return pass_.tiles.rows + 2 * First::extra_rows;
+  }
+  [[nodiscard]] __device__ __forceinline__ static Boxes boxes() {
+    return Boxes(shared_memory<std::uint64_t>());
+  }
+
+  [[nodiscard]] __device__ __forceinline__ Array<int, 4> box_of(int q, int plane, int above) const {
+    return {{first_.x + length, first_.y + First::extra_rows,
+             (has_bit(First::falling, q) ? above : plane) + 1, q}};
+  }
 
   __device__ __forceinline__ static void start_vector(Number* to, const Number* from) {
     start_copy(reinterpret_cast<Vector<float>*>(to), reinterpret_cast<const Vector<float>*>(from));
-  }
-
-  /// The warps share the populations. The round stays open until its bytes have been announced.
-  __device__ __forceinline__ void start_boxes(int z, int plane, int above) const {
-    const auto thread = static_cast<int>(threadIdx.x);
-    if (thread % lane_count() != 0) return;
-    if (thread == 0) boxes().expect(static_cast<std::uint32_t>(ThePass::populations * rows() * First::width) * sizeof(Number));
-    const int warps = (static_cast<int>(blockDim.x) + lane_count() - 1) / lane_count();
-#pragma unroll 1
-    for (int q = thread / lane_count(); q < ThePass::populations; q += warps) {
-      boxes().start(shared_memory<Number>() + pass_.staged[z & 1][q], pass_.source,
-                    {{first_.x + length, first_.y + First::extra_rows, (has_bit(First::falling, q) ? above : plane) + 1, q}});
-    }
   }
 
   const ThePass& pass_;

@@ -16,7 +16,8 @@ struct TileKernel {
   int most_rows = 1;
   std::ptrdiff_t row_bytes = 0;  ///< Of shared memory.
   std::ptrdiff_t extra_bytes = 0;
-  int resident = 1;  ///< Tiles that a multiprocessor runs at once.
+  int resident = 1;           ///< Tiles that a multiprocessor runs at once.
+  bool shares_halos = false;  ///< It needs its halos to be in cache, from the tiles around it.
 };
 
 /// What a thread block may have on the current GPU.
@@ -26,9 +27,18 @@ std::size_t most_shared_bytes();
 Tiles choose_tiles(const TileKernel& kernel, const Geometry& geometry);
 
 #if LIMEN_DEVICE_COMPILER
-/// The first cell that this thread block's tile stores, as (x, row, plane).
+/// This thread block's tile. The last strip may have some beyond `tiles.count`.
+__device__ __forceinline__ Cell tile_index(const Tiles& tiles) {
+  const auto column = static_cast<int>(blockIdx.x >> tiles.strip_bits);
+  const auto row = static_cast<int>(blockIdx.y << tiles.strip_bits |
+                                    (blockIdx.x & ((1U << tiles.strip_bits) - 1)));
+  return {column, row, static_cast<int>(blockIdx.z)};
+}
+
+/// The first cell that it stores, as (x, row, plane).
 __device__ __forceinline__ Cell tile_corner(const Tiles& tiles, int core_x, int core_y) {
-  return {static_cast<int>(blockIdx.x) * core_x, static_cast<int>(blockIdx.y) * core_y, static_cast<int>(blockIdx.z) * tiles.chunk};
+  const Cell index = tile_index(tiles);
+  return {index.x * core_x, index.y * core_y, index.z * tiles.chunk};
 }
 #endif
 
@@ -38,7 +48,9 @@ LIMEN_INLINE constexpr Cell marching(Cell cell) {
   return Dimensions == 3 ? cell : Cell{cell.x, cell.z, cell.y};
 }
 
-LIMEN_INLINE constexpr int clamped(int i, int least, int most) { return larger(least, smaller(i, most)); }
+LIMEN_INLINE constexpr int clamped(int i, int least, int most) {
+  return larger(least, smaller(i, most));
+}
 
 /// The cell of an axis that stands for `i`: its periodic image, or else the nearest one.
 LIMEN_INLINE constexpr int nearest_image(int i, int size, int period, int ghost = 0) {

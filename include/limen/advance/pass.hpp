@@ -20,6 +20,8 @@ struct Tiles {
   int rows = 1;   ///< Of threads in a GPU tile, or of cells in a CPU tile.
   int chunk = 1;  ///< The planes that one tile marches through.
   Cell count{1, 1, 1};
+  int strip_bits =
+      0;  ///< GPU tiles start by strips of 2^strip_bits rows of tiles, column by column.
   std::size_t shared_bytes = 0;
 };
 
@@ -32,6 +34,7 @@ struct PassShape {
   bool padded = false;  ///< The aligned vector around a ghost cell may be read.
   LinkMap map;
   HeldCells held;
+  MarkedCells marked;
 };
 
 /// Kernel 0 is the sweep.
@@ -43,7 +46,8 @@ inline constexpr std::size_t kernel_count = std::tuple_size_v<typename Spec::Ker
 template <class Spec, class Number>
 inline constexpr Evolution evolution = evolution_of(facts_of<KernelOf<Spec, 0>, Number>);
 template <class Spec, class Number, std::size_t I>
-inline constexpr LinkUse link_use = link_use_of(facts_of<KernelOf<Spec, I>, Number>, evolution<Spec, Number>.lattice);
+inline constexpr LinkUse link_use =
+    link_use_of(facts_of<KernelOf<Spec, I>, Number>, evolution<Spec, Number>.lattice);
 
 template <class Spec, class Number, std::size_t I>
 struct Member {
@@ -60,9 +64,13 @@ struct Pass<Spec, Number, std::index_sequence<I...>> : PassShape, Member<Spec, N
   Rows rows = Rows::strided;
 
   template <std::size_t K>
-  [[nodiscard]] LIMEN_INLINE const Member<Spec, Number, K>& member() const { return *this; }
+  [[nodiscard]] LIMEN_INLINE const Member<Spec, Number, K>& member() const {
+    return *this;
+  }
   template <std::size_t K>
-  [[nodiscard]] LIMEN_INLINE Member<Spec, Number, K>& member() { return *this; }
+  [[nodiscard]] LIMEN_INLINE Member<Spec, Number, K>& member() {
+    return *this;
+  }
 
   void set_constants(const double* const* parameters) {
     ((member<I>().constants = constants_from<KernelOf<Spec, I>, Number>(parameters[I])), ...);
@@ -77,9 +85,10 @@ struct PassLoops;
 
 template <class Spec, class Number, class Backend>
 struct SchemeExecutor {
-  /// For one step a pass, or for as many as suit the scheme.
-  static detail::Tiles tiles(const Geometry& geometry, bool several_steps);
-  static void run(detail::Pass<Spec, Number> pass, const double* const* parameters, StreamView<Backend> stream);
+  /// For one step a pass, or for as many as suit the scheme. `marked`: it will have MarkedCells.
+  static detail::Tiles tiles(const Geometry& geometry, bool several_steps, bool marked);
+  static void run(detail::Pass<Spec, Number> pass, const double* const* parameters,
+                  StreamView<Backend> stream);
 };
 
 }  // namespace limen

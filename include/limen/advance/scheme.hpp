@@ -36,26 +36,31 @@ class StepperOf final : public Stepper<Backend> {
         one.revision = object.planner().revision();
         one.list_revision = object.planner().of(block).list_revision;
         one.entries = object.planner().of(block).list.entries();
+        one.from_records = object.planner().of(block).list.has_records();
         one.overhang = object.planner().overhang(block);
       }
     });
     return all;
   }
 
-  [[nodiscard]] Tiles tiles(const Geometry& geometry, bool several_steps) const override {
-    return SchemeExecutor<Spec, Number, Backend>::tiles(geometry, several_steps);
+  [[nodiscard]] Tiles tiles(const Geometry& geometry, bool several_steps,
+                            bool marked) const override {
+    return SchemeExecutor<Spec, Number, Backend>::tiles(geometry, several_steps, marked);
   }
 
-  void run_kernel(std::size_t index, const Block<Backend>& block, StreamView<Backend> stream) const override {
+  void run_kernel(std::size_t index, const Block<Backend>& block,
+                  StreamView<Backend> stream) const override {
     for_each([&]<std::size_t I>(const auto& object) {
       if (index == I) object.run(block, stream);
     });
   }
 
-  void run_pass(const BlockState& block, bool odd, const PassShape& shape, StreamView<Backend> stream) const override {
+  void run_pass(const BlockState& block, bool odd, const PassShape& shape,
+                StreamView<Backend> stream) const override {
     Pass<Spec, Number> pass;
     static_cast<PassShape&>(pass) = shape;
-    const auto values = std::apply([](const auto&... each) { return std::tuple(each.given().parameters...); }, objects_);
+    const auto values = std::apply(
+        [](const auto&... each) { return std::tuple(each.given().parameters...); }, objects_);
     std::array<const double*, sizeof...(Objects)> parameters{};
     for_each([&]<std::size_t I>(const auto& object) {
       parameters[I] = std::get<I>(values).begin();
@@ -86,7 +91,8 @@ class Scheme;
 
 /// A sweep and its boundaries, which together take whole time steps.
 template <class Spec, class Number, class Backend, class SweepKernel, class... BoundaryKernels>
-class Scheme<Spec, Number, Backend, std::tuple<SweepKernel, BoundaryKernels...>> : public detail::Driver<Backend> {
+class Scheme<Spec, Number, Backend, std::tuple<SweepKernel, BoundaryKernels...>>
+    : public detail::Driver<Backend> {
   static_assert(Spec::template built_for<Number>,
                 "the scheme was not generated for this number type: see its spec's `precisions`");
 
@@ -95,8 +101,10 @@ class Scheme<Spec, Number, Backend, std::tuple<SweepKernel, BoundaryKernels...>>
   explicit Scheme(const Sweep<SweepKernel, Number, Backend>& sweep,
                   const Boundary<BoundaryKernels, Number, Backend>&... boundaries)
       : detail::Driver<Backend>(
-            std::make_shared<detail::StepperOf<Spec, Number, Backend, Sweep<SweepKernel, Number, Backend>,
-                                               Boundary<BoundaryKernels, Number, Backend>...>>(sweep, boundaries...)) {}
+            std::make_shared<
+                detail::StepperOf<Spec, Number, Backend, Sweep<SweepKernel, Number, Backend>,
+                                  Boundary<BoundaryKernels, Number, Backend>...>>(sweep,
+                                                                                  boundaries...)) {}
 };
 
 }  // namespace limen

@@ -26,6 +26,34 @@ struct BoxedArray {
 [[nodiscard]] bool describe_boxes(const BoxedArray& array, BoxSource& source);
 
 #if LIMEN_DEVICE_COMPILER
+/// Starting a copy blocks while the engine is busy, so a thread block ends with a warp for that.
+#ifdef __HIP__
+inline constexpr int copier_threads = 0;
+#else
+inline constexpr int copier_threads = 32;
+#endif
+
+/// A barrier for the threads before the copier's warp, who are `threads` when rounded up to warps.
+__device__ __forceinline__ void barrier_without_copier([[maybe_unused]] int threads) {
+#ifdef __CUDA_ARCH__
+  asm volatile("bar.sync 1, %0;" ::"r"(threads) : "memory");
+#else
+  __syncthreads();
+#endif
+}
+
+/// The other threads tell the copier, and go on. All threads of the block take part.
+__device__ __forceinline__ void signal_copier() {
+#ifdef __CUDA_ARCH__
+  asm volatile("bar.arrive 2, %0;" ::"r"(blockDim.x) : "memory");
+#endif
+}
+__device__ __forceinline__ void await_signal() {
+#ifdef __CUDA_ARCH__
+  asm volatile("bar.sync 2, %0;" ::"r"(blockDim.x) : "memory");
+#endif
+}
+
 /// Rounds of copies of one thread block. Code that may run on any GPU must ask `available`.
 class BoxCopies {
  public:
@@ -37,23 +65,40 @@ class BoxCopies {
 
   /// By one thread, and followed by a barrier, before all else.
   __device__ void initialise() const {
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1; fence.proxy.async.shared::cta;" ::"r"(barrier_) : "memory");
+    asm volatile(
+        "mbarrier.init.shared::cta.b64 [%0], 1; fence.proxy.async.shared::cta;" ::"r"(barrier_)
+        : "memory");
   }
   /// By one thread, once a round.
   __device__ void expect(std::uint32_t bytes) const {
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier_), "r"(bytes) : "memory");
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier_),
+                 "r"(bytes)
+                 : "memory");
   }
   /// `to` is on a 128-byte boundary, and `first[0]` elements make a multiple of 16 bytes.
   __device__ void start(void* to, const BoxSource& source, Array<int, 4> first) const {
     asm volatile(
-        "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%3, %4, %5, %6}], [%2];" ::"r"(shared_address(to)),
-        "l"(&source), "r"(barrier_), "r"(first[0]), "r"(first[1]), "r"(first[2]), "r"(first[3]) : "memory");
+        "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, "
+        "{%3, %4, %5, %6}], [%2];" ::"r"(shared_address(to)),
+        "l"(&source), "r"(barrier_), "r"(first[0]), "r"(first[1]), "r"(first[2]), "r"(first[3])
+        : "memory");
+  }
+  /// Brings a box into the cache.
+  __device__ static void prefetch(const BoxSource& source, Array<int, 4> first) {
+    asm volatile(
+        "cp.async.bulk.prefetch.tensor.4d.L2.global [%0, {%1, %2, %3, %4}];" ::"l"(&source),
+        "r"(first[0]), "r"(first[1]), "r"(first[2]), "r"(first[3])
+        : "memory");
   }
   /// By each thread that reads the boxes. Rounds count from 0.
   __device__ void await(int round) const {
     for (std::uint32_t done = 0; done == 0;) {
-      asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
-                   : "=r"(done) : "r"(barrier_), "r"(round & 1) : "memory");
+      asm volatile(
+          "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, "
+          "0, p; }"
+          : "=r"(done)
+          : "r"(barrier_), "r"(round & 1)
+          : "memory");
     }
   }
 

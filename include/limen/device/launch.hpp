@@ -54,11 +54,13 @@ void launch(void (*kernel)(Parameters...), const LaunchShape& shape, StreamView<
   const dim3 threads = detail::as_dim3(shape.threads);
 #ifdef __CUDA_ARCH_LIST__
   // Code for an older card, which a newer one may run, would not wait.
-  if (constexpr Array<int, 32> architectures{{__CUDA_ARCH_LIST__}}; shape.early && architectures[0] >= 900) {
+  if (constexpr Array<int, 32> architectures{{__CUDA_ARCH_LIST__}};
+      shape.early && architectures[0] >= 900) {
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{blocks, threads, shape.shared_bytes, stream.native(), &early, 1};
+    const cudaLaunchConfig_t config{blocks,          threads, shape.shared_bytes,
+                                    stream.native(), &early,  1};
     cudaLaunchKernelEx(&config, kernel, arguments...);
     detail::check_launch(shape);
     return;
@@ -120,7 +122,10 @@ __device__ __forceinline__ T shuffle_xor(T value, int mask) {
 }
 template <int Lanes, class T>
 __device__ __forceinline__ T shuffle_from(T value) {
-  return detail::move_words(value, [](int word) { return Lanes < 0 ? __shfl_up(word, static_cast<unsigned>(-Lanes)) : __shfl_down(word, static_cast<unsigned>(Lanes)); });
+  return detail::move_words(value, [](int word) {
+    return Lanes < 0 ? __shfl_up(word, static_cast<unsigned>(-Lanes))
+                     : __shfl_down(word, static_cast<unsigned>(Lanes));
+  });
 }
 #else
 __device__ __forceinline__ int lane_count() { return 32; }
@@ -141,7 +146,10 @@ __device__ __forceinline__ T shuffle_xor(T value, int mask) {
 }
 template <int Lanes, class T>
 __device__ __forceinline__ T shuffle_from(T value) {
-  return detail::move_words(value, [](int word) { return Lanes < 0 ? __shfl_up_sync(~0U, word, static_cast<unsigned>(-Lanes)) : __shfl_down_sync(~0U, word, static_cast<unsigned>(Lanes)); });
+  return detail::move_words(value, [](int word) {
+    return Lanes < 0 ? __shfl_up_sync(~0U, word, static_cast<unsigned>(-Lanes))
+                     : __shfl_down_sync(~0U, word, static_cast<unsigned>(Lanes));
+  });
 }
 #endif
 

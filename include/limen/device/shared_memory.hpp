@@ -7,6 +7,14 @@
 
 namespace limen {
 
+/// What a thread block can have on the vendor's best cards. `gpu_properties` says what this one
+/// has.
+#ifdef __HIP__
+inline constexpr std::ptrdiff_t largest_shared_bytes = 64 << 10;
+#else
+inline constexpr std::ptrdiff_t largest_shared_bytes = 227 << 10;
+#endif
+
 /// The launch's `shared_bytes`, on a 128-byte boundary.
 template <class T>
 __device__ __forceinline__ T* shared_memory() {
@@ -30,7 +38,9 @@ __device__ __forceinline__ void start_copy(T* to, const T* from) {
   if constexpr (sizeof(T) == 16) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
   } else if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from), "n"(sizeof(T)) : "memory");
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from),
+                 "n"(sizeof(T))
+                 : "memory");
   } else {
     *to = *from;
   }

@@ -45,8 +45,11 @@ class Bindings {
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
   /// Throws if the block was never bound.
   [[nodiscard]] const Binding<Backend>& of(const BlockState& block) const;
-  [[nodiscard]] Overhang overhang(const BlockState& block) const { return of(block).list.overhang(); }
-  [[nodiscard]] static Rows rows(const BlockState& /*block*/, Part /*part*/, Rows rows, std::size_t /*blocks*/ = 1) {
+  [[nodiscard]] Overhang overhang(const BlockState& block) const {
+    return of(block).list.overhang();
+  }
+  [[nodiscard]] static Rows rows(const BlockState& /*block*/, Part /*part*/, Rows rows,
+                                 std::size_t /*blocks*/ = 1) {
     return rows;
   }
   template <class Visit>

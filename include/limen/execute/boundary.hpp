@@ -23,7 +23,11 @@ class Payloads {
  public:
   Payloads(const detail::PayloadArrays& arrays, const Entries& entries, const Geometry& geometry,
            const Traits& traits)
-      : arrays_(arrays), entries_(entries), geometry_(geometry), stencil_(traits.stencil), kind_(traits.kind) {}
+      : arrays_(arrays),
+        entries_(entries),
+        geometry_(geometry),
+        stencil_(traits.stencil),
+        kind_(traits.kind) {}
 
   [[nodiscard]] LIMEN_INLINE std::int64_t size() const { return entries_.size(); }
   /// Direction 0 stands for a boundary cell as a whole.
@@ -107,7 +111,8 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
 
   /// The predicate takes global cells, ghost cells too. The grid's other cells are the domain.
   template <class Source = Payload>
-  void bind(const Block<Backend>& block, const std::function<bool(Cell)>& is_boundary, const Source& payload) {
+  void bind(const Block<Backend>& block, const std::function<bool(Cell)>& is_boundary,
+            const Source& payload) {
     Flags<Backend> flags(block);
     const Flag domain = flags.add("domain");
     const Flag boundary = flags.add("boundary");
@@ -131,7 +136,8 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
   }
   /// The same with records that hold no payload.
   template <std::ranges::contiguous_range Range, class Source = Payload>
-  void bind(const Block<Backend>& block, const Range& records, Naming naming, const Source& payload) {
+  void bind(const Block<Backend>& block, const Range& records, Naming naming,
+            const Source& payload) {
     const Records given = records_of(records, naming);
     detail::payload_offset(this->facts(), given.record_size, false);
     bind_records(block, given, source_of(payload));
@@ -171,10 +177,12 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
     this->mutable_planner().label(*block.state(), body);
   }
   /// The sums of each body, up to the highest label.
-  [[nodiscard]] std::vector<Sums> measure_each(const Block<Backend>& block, StreamView<Backend> stream = {}) const {
+  [[nodiscard]] std::vector<Sums> measure_each(const Block<Backend>& block,
+                                               StreamView<Backend> stream = {}) const {
     return sums(Blocks<Backend>(&block, 1), true, stream);
   }
-  [[nodiscard]] std::vector<Sums> measure_each(Blocks<Backend> blocks, StreamView<Backend> stream = {}) const {
+  [[nodiscard]] std::vector<Sums> measure_each(Blocks<Backend> blocks,
+                                               StreamView<Backend> stream = {}) const {
     return sums(blocks, true, stream);
   }
 
@@ -187,7 +195,8 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
                  const typename detail::Bindings<Backend>::MakeList& make_list) {
     this->mutable_planner().bind(block, this->given().fields, make_list, payload);
   }
-  void bind_records(const Block<Backend>& block, const Records& records, const detail::PayloadSource& payload) {
+  void bind_records(const Block<Backend>& block, const Records& records,
+                    const detail::PayloadSource& payload) {
     bind_list(block, payload, [&](const ListRule& rule) {
       return LinkList<Backend>::from_records(block.geometry(), records, rule);
     });
@@ -211,7 +220,8 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
       static_assert(numbers == 1, "a number serves only for a payload of one number");
       *to = static_cast<Real>(value);
     } else {
-      static_assert(std::is_same_v<Value, Payload>, "expected this boundary's Payload, or a number");
+      static_assert(std::is_same_v<Value, Payload>,
+                    "expected this boundary's Payload, or a number");
       write_numbers(&value, to);
     }
   }
@@ -221,16 +231,26 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
     if constexpr (std::is_same_v<Source, detail::Nothing>) {
       return {};
     } else if constexpr (std::invocable<const Source&, Link>) {
-      return {[&](std::size_t /*index*/, const Link& link, double* to) { write_value(source(link), to); }, false, {}};
+      return {[&](std::size_t /*index*/, const Link& link, double* to) {
+                write_value(source(link), to);
+              },
+              false,
+              {}};
     } else if constexpr (std::ranges::contiguous_range<Source>) {
-      return {[&](std::size_t index, const Link& /*link*/, double* to) { write_value(std::ranges::data(source)[index], to); },
+      return {[&](std::size_t index, const Link& /*link*/, double* to) {
+                write_value(std::ranges::data(source)[index], to);
+              },
               false, std::ranges::size(source)};
     } else {
-      return {[&](std::size_t /*index*/, const Link& /*link*/, double* to) { write_value(source, to); }, true, {}};
+      return {
+          [&](std::size_t /*index*/, const Link& /*link*/, double* to) { write_value(source, to); },
+          true,
+          {}};
     }
   }
 
-  [[nodiscard]] std::vector<Sums> sums(Blocks<Backend> blocks, bool by_body, StreamView<Backend> stream) const {
+  [[nodiscard]] std::vector<Sums> sums(Blocks<Backend> blocks, bool by_body,
+                                       StreamView<Backend> stream) const {
     static_assert(sum_count > 0, "this boundary has no sums");
     const auto parameters = this->given().parameters;
     std::vector<ExactSum> totals(sum_count);

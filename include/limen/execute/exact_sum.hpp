@@ -23,7 +23,8 @@ class ExactSum {
       if (fraction != 0 || negative) add_to(minus_infinities, 1);
       return;
     }
-    const std::uint64_t mantissa = exponent == 0 ? fraction << 1U : fraction | std::uint64_t{1} << 52U;
+    const std::uint64_t mantissa =
+        exponent == 0 ? fraction << 1U : fraction | std::uint64_t{1} << 52U;
     const std::uint32_t shift = exponent % digit_bits;
     const std::uint64_t upper = mantissa >> (digit_bits - shift);
     const Array<std::uint64_t, 3> digits{

@@ -20,10 +20,10 @@ void Executor<Kernel, Number, Backend>::run(const detail::ManyBlocks<Kernel>& wo
 }
 
 template <class Kernel, class Number, class Backend>
-void Executor<Kernel, Number, Backend>::measure([[maybe_unused]] const detail::OneBlock<Kernel>& work,
-                                                [[maybe_unused]] const detail::Tally& tally,
-                                                [[maybe_unused]] const double* parameters,
-                                                [[maybe_unused]] StreamView<Backend> stream) {
+void Executor<Kernel, Number, Backend>::measure(
+    [[maybe_unused]] const detail::OneBlock<Kernel>& work,
+    [[maybe_unused]] const detail::Tally& tally, [[maybe_unused]] const double* parameters,
+    [[maybe_unused]] StreamView<Backend> stream) {
   if constexpr (Kernel::traits.sums > 0) {
     detail::Loops<Backend>::template measure<Kernel, Number>(
         work, tally, detail::constants_from<Kernel, Number>(parameters), stream);

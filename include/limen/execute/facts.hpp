@@ -85,10 +85,9 @@ inline constexpr auto slot_facts =
     describe_slots<Kernel, Number>(std::make_index_sequence<slot_count<Kernel>>{});
 
 template <class Kernel, class Number>
-inline constexpr Facts facts_of{Kernel::traits, slot_facts<Kernel, Number>,
-                                Kernel::parameters, Kernel::reads,
-                                Kernel::writes, reach_of(reach_per_axis<Kernel>),
-                                sizeof(Real<Number>)};
+inline constexpr Facts facts_of{
+    Kernel::traits, slot_facts<Kernel, Number>,       Kernel::parameters,  Kernel::reads,
+    Kernel::writes, reach_of(reach_per_axis<Kernel>), sizeof(Real<Number>)};
 
 template <class Kernel>
 inline constexpr std::size_t parameter_count = Kernel::parameters.size();

@@ -38,7 +38,8 @@ __global__ __launch_bounds__(threads_of<Kernel>) void list_kernel(
   const ListRange& list = source.work(unit);
   const std::uint32_t entry = list.first_entry(unit) + threadIdx.x;
   if (entry >= list.end) return;
-  apply_entry(entry_site<Kernel, Number>(source.job(unit), list, entry), list, entry, list.entries.direction(entry), k);
+  apply_entry(entry_site<Kernel, Number>(source.job(unit), list, entry), list, entry,
+              list.entries.direction(entry), k);
 }
 
 template <class Kernel, class Number>
@@ -54,7 +55,8 @@ __global__ __launch_bounds__(threads_of<Kernel>) void measure_kernel(
 template <>
 struct Loops<Gpu> {
   template <class Kernel, class Number, class Source>
-  static void run(const Source& source, const ConstantsOf<Kernel, Number>& k, StreamView<Gpu> stream) {
+  static void run(const Source& source, const ConstantsOf<Kernel, Number>& k,
+                  StreamView<Gpu> stream) {
     void (*kernel)(Source, ConstantsOf<Kernel, Number>, std::uint32_t) = nullptr;
     if constexpr (!is_sweep<Kernel>) {
       kernel = list_kernel<Kernel, Number, Source>;
@@ -65,7 +67,10 @@ struct Loops<Gpu> {
     }
     constexpr std::uint32_t most = UINT32_MAX / threads_of<Kernel>;  // HIP's limit
     for (std::uint32_t first = 0; first < source.units; first += most) {
-      launch(kernel, {.blocks = {std::min(source.units - first, most)}, .threads = {threads_of<Kernel>}, .early = true},
+      launch(kernel,
+             {.blocks = {std::min(source.units - first, most)},
+              .threads = {threads_of<Kernel>},
+              .early = true},
              stream, source, k, first);
     }
   }
@@ -75,8 +80,8 @@ struct Loops<Gpu> {
                       const ConstantsOf<Kernel, Number>& k, StreamView<Gpu> stream) {
     constexpr std::uint32_t threads = threads_of<Kernel>;
     launch(measure_kernel<Kernel, Number>,
-           {.blocks = {(source.works[0].end + threads - 1) / threads}, .threads = {threads}}, stream,
-           source, tally, k);
+           {.blocks = {(source.works[0].end + threads - 1) / threads}, .threads = {threads}},
+           stream, source, tally, k);
   }
 };
 

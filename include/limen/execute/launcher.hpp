@@ -88,7 +88,8 @@ class Launcher {
 
   void launch(const Block<Backend>& block, Part part, StreamView<Backend> stream) const;
   void launch(Blocks<Backend> blocks, Part part, StreamView<Backend> stream) const;
-  [[nodiscard]] typename Batch<Backend>::Tables tables(Blocks<Backend> blocks, Part part, Rows rows) const;
+  [[nodiscard]] typename Batch<Backend>::Tables tables(Blocks<Backend> blocks, Part part,
+                                                       Rows rows) const;
 
   /// Makes a replay throw once the parameters have changed, or `current()` is false.
   template <class Current>
@@ -114,7 +115,8 @@ void Launcher<Kernel, Number, Backend, Planner>::launch(const Block<Backend>& bl
 
   std::size_t count = 0;
   const auto flush = [&] {
-    if (source.units > 0) Executor<Kernel, Number, Backend>::run(source, parameters.begin(), stream);
+    if (source.units > 0)
+      Executor<Kernel, Number, Backend>::run(source, parameters.begin(), stream);
     source.units = 0;
     count = 0;
   };
@@ -144,7 +146,8 @@ void Launcher<Kernel, Number, Backend, Planner>::prepare(Blocks<Backend> blocks)
   Rows rows = Rows::aligned;
   for (const bool flipped : {false, true}) {
     for (const Block<Backend>& block : blocks) {
-      rows = std::min(rows, locate(*block.state(), block.state()->odd != flipped, jobs.emplace_back()));
+      rows = std::min(rows,
+                      locate(*block.state(), block.state()->odd != flipped, jobs.emplace_back()));
     }
   }
   Batch<Backend> batch;
@@ -158,7 +161,8 @@ void Launcher<Kernel, Number, Backend, Planner>::prepare(Blocks<Backend> blocks)
 template <class Kernel, class Number, class Backend, class Planner>
 typename Batch<Backend>::Tables Launcher<Kernel, Number, Backend, Planner>::tables(
     Blocks<Backend> blocks, Part part, Rows rows) const {
-  for (const Block<Backend>& block : blocks) rows = planner().rows(*block.state(), part, rows, blocks.size());
+  for (const Block<Backend>& block : blocks)
+    rows = planner().rows(*block.state(), part, rows, blocks.size());
   std::vector<Work<Kernel>> works;
   std::vector<Owner> owners;
   for (std::uint32_t job = 0; job < blocks.size(); ++job) {
@@ -183,12 +187,14 @@ void Launcher<Kernel, Number, Backend, Planner>::launch(Blocks<Backend> blocks, 
       reinterpret_cast<const Job<Kernel>*>(found.batch->jobs.data()) + found.first_job,
       reinterpret_cast<const Work<Kernel>*>(tables.works.data()), tables.owners.data(),
       static_cast<std::uint32_t>(tables.owners.size()), tables.rows};
-  if (source.units > 0) Executor<Kernel, Number, Backend>::run(source, values.parameters.begin(), stream);
+  if (source.units > 0)
+    Executor<Kernel, Number, Backend>::run(source, values.parameters.begin(), stream);
 
   if (!Graph::capturing()) return;
   guard_replays([kept = std::vector(blocks.begin(), blocks.end()), revision = found.batch->revision,
                  first_job = found.first_job](const Launcher& self) {
-    const auto now = self.state_->batches.find(facts(), kept, self.given().fields, self.planner().revision());
+    const auto now =
+        self.state_->batches.find(facts(), kept, self.given().fields, self.planner().revision());
     return now.batch->revision == revision && now.first_job == first_job;
   });
 }

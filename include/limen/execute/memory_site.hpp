@@ -60,13 +60,15 @@ struct MemorySite : SiteBase<Kernel, Number> {
 };
 
 template <class Kernel, class Number, bool UnitStride = false>
-LIMEN_INLINE void sweep_cell(const Job<Kernel>& job, Cell cell, const ConstantsOf<Kernel, Number>& k) {
+LIMEN_INLINE void sweep_cell(const Job<Kernel>& job, Cell cell,
+                             const ConstantsOf<Kernel, Number>& k) {
   MemorySite<Kernel, Number, UnitStride> site{{job, cell}};
   Kernel::template apply<Real<Number>>(site, k);
 }
 
 template <class Kernel>
-inline constexpr int first_direction = is_sweep<Kernel> ? 0 : std::countr_zero(directions_of<Kernel>);
+inline constexpr int first_direction =
+    is_sweep<Kernel> ? 0 : std::countr_zero(directions_of<Kernel>);
 
 /// The position of a store among those of one direction.
 template <class Kernel, int Slot, int C>

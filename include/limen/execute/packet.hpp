@@ -44,9 +44,6 @@ constexpr PacketRows packet_rows(int planes) {
   return found;
 }
 
-#ifndef LIMEN_TUNE_PLANES
-#define LIMEN_TUNE_PLANES 2
-#endif
 /// 0 where a thread has enough to do with one cell, or the slots are not all plain reals.
 template <class Kernel, class Number>
 inline constexpr int packet_planes = [] {
@@ -57,11 +54,12 @@ inline constexpr int packet_planes = [] {
     return slot.use.lattice == Stencil{} && slot.element->parts == 1 &&
            slot.element->name[0] == element_of<Real<Number>>.name[0];
   };
-  if (!is_sweep<Kernel> || Kernel::reads.size() > most_reads || Kernel::traits.threads > most_threads ||
+  if (!is_sweep<Kernel> || Kernel::reads.size() > most_reads ||
+      Kernel::traits.threads > most_threads ||
       !std::ranges::all_of(slot_facts<Kernel, Number>, plain)) {
     return 0;
   }
-  int planes = LIMEN_TUNE_PLANES;
+  int planes = 2;
   while (planes > 0 && (packet_rows<Kernel>(planes).count > PacketRows::most ||
                         static_cast<std::size_t>(planes) * write_count<Kernel> > most_stores)) {
     planes /= 2;
@@ -123,7 +121,8 @@ LIMEN_INLINE void sweep_packet(const Job<Kernel>& job, Box box, Cell corner,
   constexpr int length = vector_length<Number>;
   constexpr Cell step = packet_step<Kernel>;
   constexpr int axis = step.z == 1 ? 2 : 1;
-  // The last packet moves back so that it reads nothing past the box, and stores only its own planes.
+  // The last packet moves back so that it reads nothing past the box, and stores only its own
+  // planes.
   const int back = larger(corner[axis] + planes - box.end[axis], 0);
   Packet<Kernel, Number> packet{corner - back * step, box.end.x - corner.x};
 
@@ -136,7 +135,8 @@ LIMEN_INLINE void sweep_packet(const Job<Kernel>& job, Box box, Cell corner,
     constexpr int plane = decltype(i)::value / length;
     constexpr int lane = decltype(i)::value % length;
     constexpr Cell along = packet_step<Kernel>;
-    PacketSite<Kernel, Number, plane, lane> site{{job, packet.corner + Cell{lane, 0, 0} + plane * along}, packet};
+    PacketSite<Kernel, Number, plane, lane> site{
+        {job, packet.corner + Cell{lane, 0, 0} + plane * along}, packet};
     Kernel::template apply<Real<Number>>(site, k);
   });
 
@@ -146,8 +146,10 @@ LIMEN_INLINE void sweep_packet(const Job<Kernel>& job, Box box, Cell corner,
     constexpr Access write = write_of<Kernel, decltype(i)::value / planes>;
     constexpr Cell along = packet_step<Kernel>;
     if (plane < back) return;
-    const Vector<Number>& result = packet.results[plane][store_index<Kernel, write.slot, write.component>];
-    auto* to = job.template address<Number, write.slot, write.component, true>(packet.corner, plane * along);
+    const Vector<Number>& result =
+        packet.results[plane][store_index<Kernel, write.slot, write.component>];
+    auto* to = job.template address<Number, write.slot, write.component, true>(packet.corner,
+                                                                               plane * along);
     if (whole) {
       *reinterpret_cast<Vector<Number>*>(to) = result;
       return;

@@ -24,7 +24,8 @@ class SweepPlanner {
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
   [[nodiscard]] static Overhang overhang(const BlockState& /*block*/) { return {}; }
   /// `blocks` is how many the launch serves.
-  [[nodiscard]] Rows rows(const BlockState& block, Part part, Rows rows, std::size_t blocks = 1) const;
+  [[nodiscard]] Rows rows(const BlockState& block, Part part, Rows rows,
+                          std::size_t blocks = 1) const;
   template <class Visit>
   void cut(const BlockState& block, Part part, Rows rows, const Visit& visit) const {
     cut_part(block, part, rows, Callback<const Slab&>(visit));
@@ -47,7 +48,8 @@ class SweepPlanner {
 template <class Kernel, class Number, class Backend>
 struct SweepPlannerFor : SweepPlanner {
   static constexpr int planes = packet_planes<Kernel, Number>;
-  static constexpr Cell packet = Cell{vector_length<Number>, 1, 1} + (planes - 1) * packet_step<Kernel>;
+  static constexpr Cell packet =
+      Cell{vector_length<Number>, 1, 1} + (planes - 1) * packet_step<Kernel>;
 
   explicit SweepPlannerFor(const Facts& facts)
       : SweepPlanner(facts, std::is_same_v<Backend, Gpu>, planes > 0 ? packet : Cell{1, 1, 1}) {}
@@ -57,7 +59,8 @@ struct SweepPlannerFor : SweepPlanner {
 
 /// A kernel over the interior cells of a block.
 template <class Kernel, class Number, class Backend>
-class Sweep : public detail::Launcher<Kernel, Number, Backend, detail::SweepPlannerFor<Kernel, Number, Backend>> {
+class Sweep : public detail::Launcher<Kernel, Number, Backend,
+                                      detail::SweepPlannerFor<Kernel, Number, Backend>> {
  public:
   explicit Sweep(typename Kernel::template Arguments<Number> arguments)
       : Sweep::Launcher(std::move(arguments)) {}

@@ -12,8 +12,7 @@
 // Before a CPU loop whose iterations are independent. Clang warns of each `omp simd` that it cannot
 // honour, as with a transcendental function, and has no way to ask without that.
 #ifdef __clang__
-#define LIMEN_SIMD \
-  _Pragma("clang diagnostic ignored \"-Wpass-failed\"") _Pragma("omp simd")
+#define LIMEN_SIMD _Pragma("clang diagnostic ignored \"-Wpass-failed\"") _Pragma("omp simd")
 #else
 #define LIMEN_SIMD _Pragma("omp simd")
 #endif
@@ -21,7 +20,8 @@
 namespace limen::detail {
 
 template <class Body, int... I>
-LIMEN_INLINE void unrolled([[maybe_unused]] const Body& body, std::integer_sequence<int, I...> /*i*/) {
+LIMEN_INLINE void unrolled([[maybe_unused]] const Body& body,
+                           std::integer_sequence<int, I...> /*i*/) {
   (body(std::integral_constant<int, I>{}), ...);
 }
 

@@ -63,7 +63,8 @@ struct PayloadArrays {
 
   template <class Real>
   [[nodiscard]] LIMEN_INLINE Real& at(std::uint32_t entry, int number) const {
-    return reinterpret_cast<Real*>(values)[std::int64_t{number_stride} * number + entry * entry_stride];
+    return reinterpret_cast<Real*>(
+        values)[std::int64_t{number_stride} * number + entry * entry_stride];
   }
 };
 
@@ -98,7 +99,9 @@ struct OneBlock {
   std::uint32_t units = 0;
   Rows rows = Rows::strided;
 
-  [[nodiscard]] LIMEN_INLINE const Job<Kernel>& job(std::uint32_t /*unit*/) const { return only_job; }
+  [[nodiscard]] LIMEN_INLINE const Job<Kernel>& job(std::uint32_t /*unit*/) const {
+    return only_job;
+  }
   [[nodiscard]] LIMEN_INLINE const Work<Kernel>& work(std::uint32_t unit) const {
     std::size_t k = 0;
     while (k + 1 != capacity && unit >= works[k].first_unit + works[k].units) ++k;

@@ -120,6 +120,7 @@ class LinkList {
 
   [[nodiscard]] const Entries& entries() const { return entries_; }
   [[nodiscard]] Overhang overhang() const { return overhang_; }
+  [[nodiscard]] bool has_records() const { return !record_entries_.empty(); }
   /// In the order of the records, if the list came from some; else in the order of the entries.
   [[nodiscard]] ListedLinks links() const;
 
