@@ -7,8 +7,8 @@
 #include <limen/device/graph.hpp>
 #include <limen/device/half.hpp>
 #include <limen/device/launch.hpp>
-#include <limen/device/shared_memory.hpp>
 #include <limen/device/native_types.hpp>
+#include <limen/device/shared_memory.hpp>
 #include <vector>
 
 #include "support/backends.hpp"
@@ -74,12 +74,19 @@ struct LaneReport {
   double from_last;
   std::uint64_t from_neighbour;
   std::uint64_t odd_lanes;
+  double from_before;
+  unsigned from_after;
 };
 
 __global__ void report_lanes(LaneReport* reports) {
   const unsigned thread = threadIdx.x;
-  reports[thread] = {lane_count(), lane_index(), shuffle(thread + 0.1, lane_count() - 1),
-                     shuffle_xor(std::uint64_t{thread} << 40, 1), ballot(thread % 2 == 1)};
+  reports[thread] = {lane_count(),
+                     lane_index(),
+                     shuffle(thread + 0.1, lane_count() - 1),
+                     shuffle_xor(std::uint64_t{thread} << 40, 1),
+                     ballot(thread % 2 == 1),
+                     shuffle_from<-1>(thread + 0.1),
+                     shuffle_from<2>(thread)};
 }
 
 TEST_F(GpuLaunch, ExchangesValuesBetweenLanesOfAnyCount) {
@@ -93,6 +100,9 @@ TEST_F(GpuLaunch, ExchangesValuesBetweenLanesOfAnyCount) {
     EXPECT_EQ(report.from_last, (thread | (lanes - 1)) + 0.1);
     EXPECT_EQ(report.from_neighbour, static_cast<std::uint64_t>(thread ^ 1) << 40);
     EXPECT_EQ(report.odd_lanes, 0xaaaaaaaaaaaaaaaaU >> (64 - lanes));
+    // A lane with no such neighbour keeps its own value.
+    EXPECT_EQ(report.from_before, thread - (thread % lanes >= 1 ? 1 : 0) + 0.1);
+    EXPECT_EQ(static_cast<int>(report.from_after), thread + (thread % lanes < lanes - 2 ? 2 : 0));
     ++thread;
   }
 }
