@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include <limen/device/bits.hpp>
 #include <limen/device/loops.hpp>
 #include <limen/grid/flags.hpp>
 
@@ -10,15 +11,6 @@ namespace limen::detail {
 
 using Word = std::uint64_t;
 inline constexpr int word_bits = 64;
-
-LIMEN_INLINE int count_bits(Word word) {
-#if LIMEN_DEVICE_PASS
-  return static_cast<int>(__popcll(word));
-#else
-  return __builtin_popcountll(word);
-#endif
-}
-LIMEN_INLINE int lowest_bit(Word word) { return count_bits((word - 1) & ~word); }
 
 /// Which of the 64 cells from `first` on lie in a box.
 LIMEN_INLINE Word bits_in(Box box, Cell first) {

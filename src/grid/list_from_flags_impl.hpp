@@ -131,7 +131,7 @@ struct CountEntries {
   LIMEN_INLINE void operator()(std::int64_t chunk) const {
     SegmentCounts own{};
     auto found = [&](std::size_t segment, Cell /*first*/, Word bits) {
-      own[segment] += static_cast<std::uint32_t>(count_bits(bits));
+      own[segment] += static_cast<std::uint32_t>(set_bits(bits));
     };
     finder.scan(chunk, found);
     counts[chunk] = own;
@@ -159,7 +159,7 @@ struct FillEntries {
     auto found = [&](std::size_t segment, Cell first, Word bits) {
       const auto direction = static_cast<int>(segment % segments_per_part);
       for (; bits != 0; bits &= bits - 1) {
-        add(next[segment]++, first + Cell{lowest_bit(bits), 0, 0}, direction, overhang);
+        add(next[segment]++, first + Cell{lowest_set_bit(bits), 0, 0}, direction, overhang);
       }
     };
     finder.scan(chunk, found);
@@ -184,7 +184,7 @@ struct FillEntries {
       note(findings->thin_wall, cell);
     }
     for (std::uint32_t rest = links; rest != 0; rest &= rest - 1) {
-      const int d = lowest_bit(rest);
+      const int d = lowest_set_bit(rest);
       const Cell inside = cell - finder.stencil.offset(d);
       overhang.inside = larger(overhang.inside, finder.interior.distance_to(inside));
       check_hazards(inside, d);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include <limen/device/bits.hpp>
 #include <limen/grid/block_state.hpp>
 
 namespace limen::detail {
@@ -84,21 +85,5 @@ struct MarkedCells {
     return words[cells.index_of(cell)];
   }
 };
-
-LIMEN_INLINE int lowest_set_bit(std::uint32_t mask) {
-#if LIMEN_DEVICE_PASS
-  return static_cast<int>(__ffs(static_cast<int>(mask))) - 1;
-#else
-  return __builtin_ctz(mask);
-#endif
-}
-
-LIMEN_INLINE int set_bits(std::uint32_t mask) {
-#if LIMEN_DEVICE_PASS
-  return static_cast<int>(__popc(mask));
-#else
-  return __builtin_popcount(mask);
-#endif
-}
 
 }  // namespace limen::detail
