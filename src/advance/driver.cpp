@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <optional>
 #include <sstream>
 #include <type_traits>
@@ -119,13 +120,14 @@ class Run {
     std::ostringstream reason;
     reason.precision(3);
     reason << "it was the fastest in a trial, in microseconds a step:";
-    std::optional<std::pair<double, Schedule>> best;
+    std::pair best{std::numeric_limits<double>::infinity(), allowed.front()};
     for (const Schedule schedule : allowed) {
       const double time = seconds_per_step(schedule, block, stream);
-      reason << (best ? ", " : " ") << to_string(schedule) << ' ' << time * 1e6;
-      if (!best || time < best->first) best = {time, schedule};
+      reason << (schedule == allowed.front() ? " " : ", ") << to_string(schedule) << ' '
+             << time * 1e6;
+      if (time < best.first) best = {time, schedule};
     }
-    measured_ = described(best.value().second, reason.str() + obstacles());
+    measured_ = described(best.second, reason.str() + obstacles());
     if (measured_->schedule == Schedule::lists && !captured_) {
       graphs_ = {};
       course_.drop_maps();

@@ -210,6 +210,7 @@ class StencilTile {
       constexpr int c = decltype(k)::value / height;
       constexpr int j = decltype(k)::value % height;
       window[2 * reach][c][j] = Step == 0 ? *shared.at(j, reach, c) : made[c][j];
+      // NOLINTNEXTLINE(misc-redundant-expression): true for all rows of a low patch only
       if constexpr (Step > 0 && ring > 0 && (j < reach || j >= height - reach))
         *shared.at(j, reach, c) = made[c][j];
     });

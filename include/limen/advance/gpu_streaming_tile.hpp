@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include <limen/advance/gpu_streaming_stage.hpp>
+#include <limen/device/lane_barrier.hpp>
 
 namespace limen::detail {
 
@@ -93,7 +94,7 @@ class StreamingTile {
       loader.start_boxes(z, plane, above);
       if (z + 1 < end_ + halo) loader.prefetch(above, image_after(above, z + 2, size, period, 1));
       plane = above;
-      __syncwarp();
+      lane_barrier();
     }
   }
 

@@ -93,15 +93,18 @@ struct PartOf<T> {
   using Type = typename T::value_type;
 };
 
-template <class Kernel, class Number>
-using Tied = decltype(Kernel::tie(std::declval<typename Kernel::template Arguments<Number>>()));
+// A class, as HIP would take an alias that a kernel uses to call these functions on the device.
+template <class Kernel, class Number, std::size_t Slot>
+struct ElementOfSlot {
+  using Tied = decltype(Kernel::tie(std::declval<typename Kernel::template Arguments<Number>>()));
+  using Type = decltype(element_in(std::declval<std::tuple_element_t<Slot, Tied>>()));
+};
 
 }  // namespace detail
 
 /// The element type of a slot, and the type that kernels load from it: a part of a complex number.
 template <class Kernel, class Number, std::size_t Slot>
-using SlotElement = decltype(detail::element_in(
-    std::declval<std::tuple_element_t<Slot, detail::Tied<Kernel, Number>>>()));
+using SlotElement = typename detail::ElementOfSlot<Kernel, Number, Slot>::Type;
 template <class Kernel, class Number, std::size_t Slot>
 using Stored = typename detail::PartOf<SlotElement<Kernel, Number, Slot>>::Type;
 

@@ -45,6 +45,7 @@ template <std::uint32_t Mask, int First = 0, int Count = 32, class Body>
 LIMEN_INLINE void with_bit([[maybe_unused]] int bit, const Body& body) {
   constexpr int half = Count / 2;
   constexpr std::uint32_t lower = ((1U << half) - 1) << First;
+  // NOLINTBEGIN(bugprone-branch-clone): the first two choices are made at compile time
   if constexpr (Count == 1) {
     body(std::integral_constant<int, First>{});
   } else if constexpr ((Mask & lower) == 0) {
@@ -56,6 +57,7 @@ LIMEN_INLINE void with_bit([[maybe_unused]] int bit, const Body& body) {
   } else {
     with_bit<Mask, First + half, half>(bit, body);
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 }  // namespace limen::detail
