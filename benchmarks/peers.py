@@ -13,21 +13,28 @@ from pathlib import Path
 # The kernels carry a launch bound of 256 threads.
 SWEEP_THREADS = [(128, 1, 1), (256, 1, 1), (128, 2, 1), (64, 4, 1), (64, 2, 2), (32, 4, 2)]
 LIST_THREADS = [(64, 1, 1), (128, 1, 1), (256, 1, 1)]
+AVX512 = ("avx512f", "avx512vl", "avx512bw", "avx512dq")
 
 
 @dataclass(frozen=True)
 class Peer:
-    """A sweep of `model`, or a boundary for it. A `tuned` sweep is also vectorised for the CPU."""
+    """A sweep of `model`, or a boundary for it. A `tuned` sweep is also vectorised for the CPU.
+
+    An in-place `streaming` pattern has one kernel for each `step`, "Even" and "Odd".
+    """
 
     model: str
     lattice: str = ""
     boundary: str = ""
     number: str = "float32"
     tuned: bool = False
+    streaming: str = "pull"
+    step: str = ""
 
     @property
     def name(self):
-        return self.model + self.lattice + self.boundary + "Double" * (self.number == "float64")
+        name = self.model + self.lattice + self.boundary + "Double" * (self.number == "float64")
+        return name + self.streaming.title() + self.step if self.step else name
 
 
 PEERS = [
@@ -39,6 +46,11 @@ PEERS = [
     Peer("Trt", "D3Q27"),
     Peer("Trt", "D3Q19", tuned=True),
     Peer("Trt", "D3Q19", number="float64"),
+    *(
+        Peer("Trt", "D3Q19", streaming=streaming, step=step)
+        for streaming in ("aa", "esopull")
+        for step in ("Even", "Odd")
+    ),
     Peer("Trt", "D2Q9"),
     Peer("Heat", tuned=True),
     *(Peer("Trt", "D3Q19", b) for b in ("NoSlip", "Moving", "Outflow", "Curved")),
@@ -80,6 +92,7 @@ def sources(peer: Peer):
     if peer.tuned:
         cpu = [{"stream": False}, {"stream": True}]
         cpu += [{"stream": True, "split": True}] if peer.lattice else []
+        cpu = [options | {"vectors": vectors} for options in cpu for vectors in ("avx", "avx512")]
     gpu_threads = LIST_THREADS if peer.boundary else SWEEP_THREADS
     return {
         ".cu": _file("limen/device/launch.hpp", [_wrapped(peer, kernel(peer, "GPU"), gpu_threads)]),
@@ -90,8 +103,8 @@ def sources(peer: Peer):
     }
 
 
-def kernel(peer: Peer, target: str, stream: bool | None = None, split: bool = False):
-    """`stream` asks for AVX, with or without non-temporal stores."""
+def kernel(peer: Peer, target: str, vectors: str = "", stream: bool = False, split: bool = False):
+    """`vectors` names an instruction set, and `stream` asks for its non-temporal stores."""
     import pystencils as ps
 
     options = {
@@ -103,9 +116,9 @@ def kernel(peer: Peer, target: str, stream: bool | None = None, split: bool = Fa
         options["cpu_openmp"] = True
     if peer.boundary:
         return _boundary(peer, options)
-    if stream is not None:
+    if vectors:
         options["cpu_vectorize_info"] = {
-            "instruction_set": "avx",
+            "instruction_set": vectors,
             "assume_aligned": True,
             "assume_inner_stride_one": True,
             "assume_sufficient_line_padding": False,
@@ -146,6 +159,7 @@ def _config(peer: Peer):
     """The same models as in sweeps/kernels.py."""
     import lbmpy
     import sympy
+    from lbmpy.advanced_streaming import Timestep
     from lbmpy.methods.default_moment_sets import cascaded_moment_sets_literature
 
     stencil, omega = lbmpy.LBStencil(lbmpy.Stencil[peer.lattice]), _parameter()
@@ -176,7 +190,9 @@ def _config(peer: Peer):
     }[peer.model]
     if "relaxation_rates" not in options:
         options = options | {"relaxation_rate": omega}
-    options = {"compressible": True} | options
+    options = {"compressible": True, "streaming_pattern": peer.streaming} | options
+    if peer.step:
+        options["timestep"] = Timestep[peer.step.upper()]
     return lbmpy.LBMConfig(stencil=stencil, method=lbmpy.Method[method], **options)
 
 
@@ -246,11 +262,15 @@ def _wrapped(peer: Peer, tree, gpu_threads=None):
     if gpu_threads:
         call = f"limen::launch(kernel, call.shape, call.stream, {arguments})"
         prefix, backend = "__global__ ", "Gpu"
+    code, runs_here = ps.get_code_str(tree), ""
+    if "_mm512" in code:
+        prefix = f'[[gnu::target("{",".join(AVX512)}")]] '
+        runs_here = "".join(f'__builtin_cpu_supports("{name}") && ' for name in AVX512)
     shapes = ", ".join("{{{}, {}, {}}}".format(*shape) for shape in gpu_threads or [(1, 1, 1)])
-    code = ps.get_code_str(tree).replace("FUNC_PREFIX ", prefix).replace("RESTRICT", "__restrict__")
+    code = code.replace("FUNC_PREFIX ", prefix).replace("RESTRICT", "__restrict__")
     return (
         f"{code}\n\nvoid run(const PeerCall<limen::{backend}>& call) {{ {call}; }}\n"
-        f'const bool added = add_peer_kernel("{peer.name}", run, {{{shapes}}});\n'
+        f'const bool added = {runs_here}add_peer_kernel("{peer.name}", run, {{{shapes}}});\n'
     )
 
 

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import host_times
+import page
 import peers
 import table
 
@@ -40,6 +41,7 @@ def parse_options():
     add("--peers", type=Path, metavar="DIR", help="keeps the peers' sources (default: in the tree)")
     add("--output", type=Path, metavar="FILE", help="the rows as JSON (default: in the tree)")
     add("--dry", action="store_true", help="only check the results, on small grids on the CPU")
+    add("--publish", nargs="+", type=Path, metavar="FILE", help="only write these rows to the docs")
     options = parser.parse_args()
     options.gpu = not options.dry and bool(shutil.which("nvidia-smi") or Path("/dev/kfd").exists())
     everything = options.gpu or options.dry
@@ -126,6 +128,13 @@ def case_rows(options, case, part):
 def main():
     """Returns 0 if every row met its target, else 1."""
     options = parse_options()
+    if options.publish:
+        try:
+            page.publish(options.publish, ROOT / "docs/performance.md", list(CASES))
+        except (OSError, ValueError) as error:
+            print(f"scripts/bench: {error}", file=sys.stderr)
+            return 2
+        return 0
     if programs := {program for case, _ in options.cases for program in CASES[case]}:
         build(options, programs)
     options.output.parent.mkdir(parents=True, exist_ok=True)

@@ -13,46 +13,57 @@ def times_better(row, reference):
     return row["ours"] / reference if row["unit"] == "MLUPS" else reference / row["ours"]
 
 
+def lags_best_schedule(row):
+    best = max(row.get(schedule, 0) for schedule in SCHEDULES)
+    return row["ours"] < LEAST_OF_BEST_SCHEDULE * best
+
+
 def verdict(row):
     if "error" in row:
         return "FAILED"
-    best = max(row.get(schedule, 0) for schedule in SCHEDULES)
     met = (
         (not row.get("target_ratio") or times_better(row, row["peer"]) >= row["target_ratio"])
         and (not row.get("target_figure") or times_better(row, row["target_figure"]) >= 1)
         and row.get("share", 0) >= row.get("target_share", 0)
-        and row["ours"] >= LEAST_OF_BEST_SCHEDULE * best
+        and not lags_best_schedule(row)
     )
     return "met" if met else "MISSED"
 
 
-def line(row):
-    if "error" in row:
-        return f"{row['case']:7}{row['name']:44}FAILED: {row['error']}"
+def figures(row):
+    """Ours, the peer's, the unit, the ratio, the copy's share, the ratio to a sweep, the target."""
     targets = [
         _shown(row.get("target_ratio"), "{:.3g}x"),
         _figure(row.get("target_figure")),
         _shown(row.get("target_share"), "{:.0%}"),
     ]
-    notes = [f"{name} {_figure(row[name])}" for name in SCHEDULES if name in row]
-    notes += [row.get("note"), _shown(row.get("count"), "{:,.0f} entries")]
-    return _LAYOUT.format(
-        row["case"],
-        row["name"],
+    return [
         _figure(row["ours"]),
         _figure(row["peer"]),
         row["unit"],
-        _shown(row["peer"] and times_better(row, row["peer"]), "{:.2f}"),
+        _ratio(row["peer"] and times_better(row, row["peer"])),
         _shown(row.get("share"), "{:.0%}"),
         _shown(row.get("bare"), "{:.2f}"),
         ", ".join(filter(None, targets)),
-        row["verdict"],
-        "; ".join(filter(None, notes)),
-    ).rstrip()
+    ]
+
+
+def line(row):
+    if "error" in row:
+        return f"{row['case']:7}{row['name']:44}FAILED: {row['error']}"
+    notes = [f"{name} {_figure(row[name])}" for name in SCHEDULES if name in row]
+    notes += [row.get("note"), _shown(row.get("count"), "{:,.0f} entries")]
+    note = "; ".join(filter(None, notes))
+    return _LAYOUT.format(row["case"], row["name"], *figures(row), row["verdict"], note).rstrip()
 
 
 def _shown(value, layout):
     return layout.format(value) if value else ""
+
+
+def _ratio(value):
+    """Three decimals near 1, where they decide a verdict."""
+    return _shown(value, "{:.3f}" if value < 1.5 else "{:.2f}" if value < 100 else "{:,.0f}")
 
 
 def _figure(value):

@@ -1,7 +1,7 @@
 """The schemes that `advance` is timed on; one for each precision, so that they compile at once."""
 
 from limen import D2Q9, D3Q7, D3Q19, D3Q27, Field, lbm, scheme
-from limen.library.diffusion import dirichlet, heat
+from limen.library.diffusion import dirichlet, heat, robin
 
 NAMESPACE = "limen::benchmark"
 
@@ -25,6 +25,7 @@ Step, Wall, Lid = cavity("", model)
 Outflow = lbm.outflow(model, "Outflow", pressure=None)
 Curved = lbm.curved_wall(model, "Curved", narrow_gaps=False)
 u = Field("u")
+Heat = heat(3, u, precisions=F32)
 
 SCHEMES = [
     scheme("Pack", Step, Wall),
@@ -34,5 +35,6 @@ SCHEMES = [
     scheme("CavityHalf", *cavity("Half", trt(D3Q19, "f16"))),
     scheme("CavityD2Q9", *cavity("D2Q9", trt(D2Q9))),
     scheme("CavityD3Q27", *cavity("D3Q27", lbm.Model(D3Q27, lbm.Cumulant(), precisions=F32))),
-    scheme("HeatedBox", heat(3, u, precisions=F32), dirichlet(D3Q7, u, precisions=F32)),
+    scheme("HeatedBox", Heat, dirichlet(D3Q7, u, precisions=F32)),
+    scheme("CooledPack", Heat, robin(D3Q7, u, precisions=F32)),
 ]

@@ -9,6 +9,7 @@
 #include "CavityDouble.hpp"
 #include "CavityHalf.hpp"
 #include "Channel.hpp"
+#include "CooledPack.hpp"
 #include "HeatedBox.hpp"
 #include "Pack.hpp"
 #include "cases.hpp"
@@ -18,6 +19,7 @@ namespace {
 
 constexpr double wall_speed = 0.02;
 constexpr float wall_temperature = 0.01F;
+constexpr double biot_number = 0.5;
 constexpr int checked_steps = 7;  // a prime, so that tiles have steps left over
 
 /// One problem, on our side and on the peer's.
@@ -47,27 +49,36 @@ class Problem {
     peer.reset(peer_ghost);
     for (int n = 0; n < checked_steps; ++n) peer.step();
 
-    // The peer is timed last, as the checks need the result of those steps.
+    return timed(ours, chosen, peer.values(), {[&] { peer.step(); }, [&] { peer.sweep(); }});
+  }
+
+  /// Checks against `expected`, then times `chosen` in turns with the peer's step and sweep, if
+  /// any.
+  template <class Ours>
+  Result timed(Ours& ours, Schedule chosen, const Values& expected, std::vector<Work> works = {}) {
+    // The peer is timed last, as its steps overwrite what is expected.
     std::vector<std::pair<std::string, double>> schedules;
     if (chosen == Schedule::automatic) {
       for (const Schedule schedule : {Schedule::lists, Schedule::fused, Schedule::tiled}) {
         if (!is_legal(ours, schedule)) continue;
         const int steps = schedule == Schedule::tiled ? steps_per_call() : steps_per_call() / 3;
-        const double seconds = median_seconds({checked(ours, steps)}, synchronize<Backend>)[0];
+        const double seconds =
+            median_seconds({checked(ours, steps, expected)}, synchronize<Backend>)[0];
         schedules.emplace_back(to_string(schedule), mlups(extent_, seconds / steps));
       }
     }
     ours.set_schedule(chosen);
     const int steps = steps_per_call();
     if (chosen == Schedule::automatic)
-      ours.advance(block, 2 * steps, stream);  // time for its trial
-    const auto seconds = median_seconds(
-        {checked(ours, steps), [&] { peer.step(); }, [&] { peer.sweep(); }}, synchronize<Backend>);
+      ours.advance(block, 3 * steps, stream);  // time for its trial
+    const bool has_peer = !works.empty();
+    works.insert(works.begin(), checked(ours, steps, expected));
+    const auto seconds = median_seconds(works, synchronize<Backend>);
 
-    Result result =
-        speed_result<Number, Backend>(extent_, lattice_, seconds[0] / steps, seconds[1]);
+    Result result = speed_result<Number, Backend>(extent_, lattice_, seconds[0] / steps,
+                                                  has_peer ? seconds[1] : 0);
     const Plan plan = ours.plan(block);
-    result.bare = seconds[2] * steps / seconds[0];
+    if (has_peer) result.bare = seconds[2] * steps / seconds[0];
     result.schedules = std::move(schedules);
     result.reason = plan.reason;
     result.note =
@@ -82,11 +93,13 @@ class Problem {
   Peer<Real<Number>, Backend> peer;
 
  private:
-  /// About 3e9 cell updates on a GPU, in a multiple of every likely pass.
+  /// Enough to hide a call's set-up, in a multiple of every likely pass: on a GPU, at least about
+  /// 3e9 cell updates. Plain stencils take more steps, as theirs are short.
   [[nodiscard]] int steps_per_call() const {
-    const std::int64_t most = std::is_same_v<Backend, Gpu> ? 50 : 1;
+    if (std::is_same_v<Backend, Cpu>) return 50;
+    const std::int64_t least = lattice_.size == 0 ? 4 : 1;
     return 24 * static_cast<int>(
-                    std::clamp<std::int64_t>((1U << 27U) / block.interior().count(), 1, most));
+                    std::clamp<std::int64_t>((1U << 27U) / block.interior().count(), least, 50));
   }
 
   template <class Ours>
@@ -101,13 +114,13 @@ class Problem {
     }
   }
 
-  /// Checks the current schedule against the peer, and returns the work to time.
+  /// Checks the current schedule, and returns the work to time.
   template <class Ours>
-  Work checked(Ours& ours, int steps) const {
+  Work checked(Ours& ours, int steps, const Values& expected) const {
     ValueLoops<Backend>::fill_noise(values_of(block, field));
     ours.advance(block, checked_steps, stream);
     try {
-      ValueLoops<Backend>::require_equal(values_of(block, field), peer.values(), block.interior(),
+      ValueLoops<Backend>::require_equal(values_of(block, field), expected, block.interior(),
                                          scene.domain());
     } catch (const Error& error) {
       throw Error(to_string(ours.plan(block).schedule) + (": " + std::string(error.what())));
@@ -181,6 +194,27 @@ Result heated_box(Extent extent) {
   return p.compare(HeatedBox<float, Backend>(step, walls), Schedule::automatic, wall_temperature);
 }
 
+/// The peers have no Robin wall, so the schedules are checked against plain steps on a twin block.
+Result cooled_pack(Extent extent) {
+  Problem<float, Device> p(extent, Shape::spheres);
+  Block<Device> twin(extent);
+  twin.add<float>(p.field.name(), {.next = true});
+  const Scene twin_scene(twin, Shape::spheres);
+  const Heat<float, Device> step({.u = p.field, .alpha = alpha});
+  Robin<float, Device> walls({.u = p.field, .h = biot_number});
+  walls.bind(p.block, p.scene.flags, p.scene.links_to(p.scene.wall), wall_temperature);
+  walls.bind(twin, twin_scene.flags, twin_scene.links_to(twin_scene.wall), wall_temperature);
+
+  ValueLoops<Device>::fill_noise(values_of(twin, p.field));
+  for (int n = 0; n < checked_steps; ++n) {
+    walls.run(twin, p.stream);
+    step.run(twin, p.stream);
+    twin.end_step();
+  }
+  CooledPack<float, Device> ours(step, walls);
+  return p.timed(ours, Schedule::automatic, values_of(twin, p.field));
+}
+
 void add_rows(Report& report) {
   const Extent large{512, 512, 512};
   const Extent medium{384, 384, 384};
@@ -206,6 +240,9 @@ void add_rows(Report& report) {
   }
   add_row(report, "sizes", "spheres", {300, 217, 411}, {1}, pack(Schedule::automatic));
   add_row(report, "sizes", "cavity, D2Q9", {4099, 3001}, {1}, d2q9);
+  for (const Extent extent : {Extent{300, 217, 411}, {2000, 64, 64}}) {
+    add_row(report, "sizes", "heat, Robin spheres", extent, {}, cooled_pack);
+  }
 }
 
 }  // namespace

@@ -24,14 +24,15 @@ inline double mlups(Extent extent, double seconds_per_step) {
   return static_cast<double>(Box{{}, extent.size}.count()) / seconds_per_step * 1e-6;
 }
 
-/// From the seconds per step. A single step reads and writes each number at least once.
+/// From the seconds per step, 0 for no peer. A single step reads and writes each number at least
+/// once.
 template <class Number, class Backend>
 Result speed_result(Extent extent, Stencil lattice, double ours, double peer) {
   const double cells = static_cast<double>(Box{{}, extent.size}.count());
   const double bytes = 2 * cells * sizeof(Number) * larger(lattice.size, 1);
   return {.unit = "MLUPS",
           .ours = mlups(extent, ours),
-          .peer = mlups(extent, peer),
+          .peer = peer > 0 ? mlups(extent, peer) : 0,
           .share = share_of_copy<Backend>(bytes, ours)};
 }
 

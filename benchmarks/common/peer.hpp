@@ -20,7 +20,10 @@ template <class Real, class Backend>
 class Peer {
  public:
   Peer(Extent extent, const FieldOptions& options, StreamView<Backend> stream)
-      : block_(extent), field_(block_.template add<Real>("peer", options)), stream_(stream) {}
+      : block_(extent),
+        field_(block_.template add<Real>("peer", options)),
+        options_(options),
+        stream_(stream) {}
 
   /// For a kernel on D3Q19 or D3Q27 that stores whole populations, weights included.
   void store_weights(Stencil lattice) {
@@ -40,14 +43,23 @@ class Peer {
   }
   void set_sweep(const std::string& name, double parameter) {
     reset();
-    sweep_ = fastest(name, {}, parameter);
+    sweeps_.clear();
+    if (options_.streaming == Streaming::pull) {
+      sweeps_.push_back(fastest(name, {}, parameter));
+      return;
+    }
+    const std::string pattern = name + (options_.streaming == Streaming::aa ? "Aa" : "Esopull");
+    for (const char* step : {"Even", "Odd"})
+      sweeps_.push_back(fastest(pattern + step, {}, parameter));
   }
 
-  /// The state that both sides start from: noise, with `ghost` around it in both arrays.
+  /// The state that both sides start from: noise, with `ghost` around it if there are two arrays.
   void reset(double ghost = 0) const {
-    ValueLoops<Backend>::fill_ghosts(values(), ghost);
-    block_.end_step();
-    ValueLoops<Backend>::fill_ghosts(values(), ghost);
+    if (options_.streaming == Streaming::pull) {
+      ValueLoops<Backend>::fill_ghosts(values(), ghost);
+      block_.end_step();
+      ValueLoops<Backend>::fill_ghosts(values(), ghost);
+    }
     ValueLoops<Backend>::fill_noise(values());
   }
 
@@ -55,7 +67,7 @@ class Peer {
     for (const Launch& boundary : boundaries_) run(boundary);
   }
   void sweep() const {
-    run(sweep_);
+    run(sweeps_[static_cast<std::size_t>(block_.step()) % sweeps_.size()]);
     block_.end_step();
   }
   void step() const {
@@ -64,8 +76,9 @@ class Peer {
   }
 
   [[nodiscard]] Values values() const {
-    Values values = values_of(block_, field_);
+    Values values = values_of(block_, field_, options_.lattice, options_.streaming);
     values.bias = bias_;
+    if (options_.streaming == Streaming::esoteric_pull) place_like_lbmpy(values);
     return values;
   }
 
@@ -75,6 +88,17 @@ class Peer {
     PeerList<Backend> list;
     std::array<PeerCall<Backend>, 2> calls{};  ///< At even and at odd steps.
   };
+
+  /// Of two opposite populations, lbmpy moves the one whose first non-zero offset is positive.
+  void place_like_lbmpy(Values& values) const {
+    const Stencil lattice = options_.lattice;
+    for (int q = 0; q < lattice.size; ++q) {
+      const Cell c = lattice.offset(q);
+      const bool travels = 4 * c.x + 2 * c.y + c.z > 0;
+      values.place[static_cast<std::size_t>(q)] =
+          values.stride.to(travels ? c : Cell{}, block_.step() % 2 == 0 ? q : lattice.opposite(q));
+    }
+  }
 
   void run(const Launch& launch) const {
     launch.kernel->run(launch.calls[static_cast<std::size_t>(block_.step() % 2)]);
@@ -89,7 +113,10 @@ class Peer {
     const LaunchExtent blocks{(items.x - 1) / threads.x + 1, (items.y - 1) / threads.y + 1,
                               (items.z - 1) / threads.z + 1};
     launch.kernel = &kernel;
-    for (PeerCall<Backend>& call : launch.calls) call.shape = {blocks, threads};
+    for (PeerCall<Backend>& call : launch.calls) {
+      call.shape.blocks = blocks;
+      call.shape.threads = threads;
+    }
   }
 
   Launch fastest(const std::string& name, PeerList<Backend> list, double parameter) const {
@@ -131,10 +158,11 @@ class Peer {
 
   Block<Backend> block_;
   Field<Real> field_;
+  FieldOptions options_;
   StreamView<Backend> stream_;
   Array<double, most_directions> bias_{};
   std::vector<Launch> boundaries_;
-  Launch sweep_;
+  std::vector<Launch> sweeps_;  ///< One for all steps, or for even and for odd ones.
 };
 
 }  // namespace limen::benchmark

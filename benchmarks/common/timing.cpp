@@ -9,6 +9,9 @@ namespace {
 constexpr double batch_seconds = 2e-3;
 constexpr double most_calls = 400;  // of a batch: below the length of the launch queue
 constexpr double seconds_per_work = 0.04;
+// Calls this short are bound by the host, whose noise only many batches outvote.
+constexpr double launch_bound_seconds = 2e-5;
+constexpr double seconds_per_launch_bound_work = 0.2;
 constexpr std::size_t fewest_batches = 3;
 
 double now() {
@@ -22,12 +25,17 @@ double seconds_per_call(const Work& work, const Work& wait, int calls) {
   return (now() - start) / calls;
 }
 
-/// Also warms up: the first call loads kernels and may build plans.
-int calls_per_batch(const Work& work, const Work& wait) {
-  const bool slow = seconds_per_call(work, wait, 1) > seconds_per_work;
-  const double seconds = seconds_per_call(work, wait, 1);
-  if (slow && seconds > batch_seconds) return 1;
+int calls_per_batch(double seconds) {
+  if (seconds > seconds_per_work) return 1;
   return static_cast<int>(std::clamp(batch_seconds / seconds, 2.0, most_calls));
+}
+
+/// Also warms up: the first call loads kernels and may build plans.
+double estimate_seconds(const Work& work, const Work& wait) {
+  seconds_per_call(work, wait, 1);
+  const double seconds = seconds_per_call(work, wait, 1);
+  // The wait outweighs one short call, and would give like works batches of unlike lengths.
+  return seconds > batch_seconds ? seconds : seconds_per_call(work, wait, calls_per_batch(seconds));
 }
 
 }  // namespace
@@ -35,10 +43,15 @@ int calls_per_batch(const Work& work, const Work& wait) {
 std::vector<double> median_seconds(const std::vector<Work>& works, const Work& wait) {
   const std::size_t count = works.size();
   std::vector<int> calls(count);
-  for (std::size_t i = 0; i < count; ++i) calls[i] = calls_per_batch(works[i], wait);
+  double seconds_each = seconds_per_work;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double seconds = estimate_seconds(works[i], wait);
+    calls[i] = calls_per_batch(seconds);
+    if (seconds < launch_bound_seconds) seconds_each = seconds_per_launch_bound_work;
+  }
 
   std::vector<std::vector<double>> times(count);
-  const double end = now() + seconds_per_work * static_cast<double>(count);
+  const double end = now() + seconds_each * static_cast<double>(count);
   for (std::size_t round = 0; round < fewest_batches || now() < end; ++round) {
     for (std::size_t turn = 0; turn < count; ++turn) {
       const std::size_t i = round % 2 == 0 ? turn : count - 1 - turn;  // none always goes first

@@ -21,7 +21,14 @@
 namespace limen::benchmark {
 namespace {
 
-/// The peer always pulls between two arrays.
+Work twice(const Work& work) {
+  return [work] {
+    work();
+    work();
+  };
+}
+
+/// The peer streams as we do. Beside an in-place pattern, its pull sweep gives `Result::bare`.
 template <class Kernel, class Number, class Backend>
 Result compare(const Sweep<Kernel, Number, Backend>& ours, Extent extent,
                const FieldOptions& options, double parameter) {
@@ -33,23 +40,34 @@ Result compare(const Sweep<Kernel, Number, Backend>& ours, Extent extent,
     ours.run(block, stream);
     block.end_step();
   };
-  Peer<Number, Backend> peer(extent, {.next = true, .lattice = options.lattice}, stream);
+  const std::string name =
+      Kernel::traits.name + std::string(std::is_same_v<Number, double> ? "Double" : "");
+  Peer<Number, Backend> peer(extent, options, stream);
   if constexpr (one_of<Kernel, KbcD3Q19Kernel, KbcD3Q27Kernel>) peer.store_weights(options.lattice);
-  const std::string name = Kernel::traits.name;
-  peer.set_sweep(std::is_same_v<Number, double> ? name + "Double" : name, parameter);
+  peer.set_sweep(name, parameter);
+  const Work peer_step = [&] { peer.sweep(); };
 
-  // Two steps, for both halves of an in-place pattern. These differ in what the ghost layer keeps.
+  // Two steps, for both halves of an in-place pattern, whose ghost layers differ between the sides.
   ValueLoops<Backend>::fill_noise(values());
   peer.reset();
-  for (int n = 0; n < 2; ++n) {
-    step();
-    peer.sweep();
-  }
-  const int rim = options.streaming == Streaming::pull ? 0 : 1;
-  ValueLoops<Backend>::require_equal(values(), peer.values(), block.geometry().with_ghosts(-rim));
+  twice(step)();
+  twice(peer_step)();
+  const bool in_place = options.streaming != Streaming::pull;
+  ValueLoops<Backend>::require_equal(values(), peer.values(),
+                                     block.geometry().with_ghosts(in_place ? -2 : 0));
 
-  const auto seconds = median_seconds({step, [&] { peer.sweep(); }}, synchronize<Backend>);
-  return speed_result<Number, Backend>(extent, options.lattice, seconds[0], seconds[1]);
+  if (!in_place) {
+    const auto seconds = median_seconds({step, peer_step}, synchronize<Backend>);
+    return speed_result<Number, Backend>(extent, options.lattice, seconds[0], seconds[1]);
+  }
+  Peer<Number, Backend> pull(extent, {.lattice = options.lattice}, stream);
+  pull.set_sweep(name, parameter);
+  const auto seconds = median_seconds({twice(step), twice(peer_step), twice([&] { pull.sweep(); })},
+                                      synchronize<Backend>);
+  Result result =
+      speed_result<Number, Backend>(extent, options.lattice, seconds[0] / 2, seconds[1] / 2);
+  result.bare = seconds[2] / seconds[0];
+  return result;
 }
 
 template <class Backend>
