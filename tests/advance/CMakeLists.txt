@@ -1,3 +1,15 @@
 limen_add_kernels(advance_test_kernels SPEC schemes.py)
 limen_add_test(test_advance SOURCES schedules_test.cpp
                LIBRARIES advance_test_kernels limen::CavityD3Q19 limen::HeatInBox)
+
+# Slow to compile, so only the long tests build it.
+limen_add_kernels(advance_wide_kernels SPEC wide_schemes.py)
+limen_add_program(test_advance_wide SOURCES wide_test.cpp
+                  LIBRARIES limen_test_support advance_wide_kernels)
+target_compile_options(test_advance_wide PRIVATE $<$<CONFIG:Release>:-O1>)
+set_target_properties(advance_wide_kernels test_advance_wide PROPERTIES EXCLUDE_FROM_ALL ON)
+add_test(NAME build_advance_wide
+         COMMAND "${CMAKE_COMMAND}" --build "${CMAKE_BINARY_DIR}" --target test_advance_wide)
+add_test(NAME advance_wide COMMAND test_advance_wide)
+set_tests_properties(build_advance_wide PROPERTIES LABELS long FIXTURES_SETUP wide RUN_SERIAL ON)
+set_tests_properties(advance_wide PROPERTIES LABELS long FIXTURES_REQUIRED wide)

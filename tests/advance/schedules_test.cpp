@@ -1,6 +1,4 @@
 // Every schedule of `advance` leaves the bits of plain steps on the CPU, in every domain cell.
-#include <cstdlib>
-
 #include <limen/device/graph.hpp>
 
 #include "Canal.hpp"
@@ -9,14 +7,11 @@
 #include "HeatInBox.hpp"
 #include "Plate.hpp"
 #include "Tunnel.hpp"
-#include "simulation.hpp"
+#include "property.hpp"
 #include "support/backends.hpp"
 
 namespace limen::test {
 namespace {
-
-template <class Number>
-const Field<Number> u("u");
 
 template <class B>
 struct TunnelCase {
@@ -108,122 +103,6 @@ struct PlateCase {
   std::tuple<Rim, Rim> boundaries{Rim({.u = u<Number>}), Rim({.u = u<Number>})};
 };
 
-/// What happens after each call of `advance`.
-enum class Change : std::uint8_t { nothing, parameters, payloads, plain_step, geometry };
-constexpr std::array changes{Change::nothing,    Change::parameters, Change::payloads,
-                             Change::plain_step, Change::geometry,   Change::nothing};
-
-/// Takes the same calls for a World, whatever `take_steps` is, and tells `look` of each.
-template <class Run>
-void play(Run& run, World world, const std::function<void(int)>& take_steps,
-          const std::function<bool(const World&)>& look) {
-  for (const Change change : changes) {
-    take_steps(world.least_steps + (world.below(8) == 0 ? 17 + world.below(20) : world.below(10)));
-    if (!look(world)) return;
-    if (change == Change::parameters) run.kernels.retune();
-    if (change == Change::payloads) run.update_payloads(world.below(100));
-    if (change == Change::plain_step) run.plain_steps(1);
-    if (change == Change::geometry) {
-      world.add_body();
-      run.bind(world);
-    }
-  }
-}
-
-template <class Number>
-std::string first_difference(const World& world, const HostField<Number>& found,
-                             const HostField<Number>& wanted) {
-  std::string text;
-  std::int64_t count = 0;
-  for_each_cell({{}, world.size}, [&](Cell cell) {
-    for (int k = 0; k < found.components() && world.owner(cell) == 0; ++k) {
-      const auto number = [&](const auto& values) {
-        return static_cast<Real<Number>>(values(cell, k));
-      };
-      if (number(found) == number(wanted) || count++ > 0) continue;
-      text = "component " + std::to_string(k) + " of cell " + to_string(cell) + " is " +
-             ::testing::PrintToString(number(found)) + ", not " +
-             ::testing::PrintToString(number(wanted));
-    }
-  });
-  return std::to_string(count) + " values differ; " + text;
-}
-
-/// Why a scheme cannot take a schedule on a block, or nothing if it can.
-template <class Scheme, class Backend>
-std::string refusal(Scheme& scheme, Schedule schedule, const Block<Backend>& block) {
-  try {
-    scheme.set_schedule(schedule);
-    const Plan plan = scheme.plan(block);
-    EXPECT_TRUE(plan.schedule == schedule || schedule == Schedule::automatic);
-    EXPECT_NE(plan.schedule, Schedule::automatic);
-    EXPECT_EQ(plan.steps_per_pass > 1, plan.schedule == Schedule::tiled);
-    EXPECT_NE(plan.reason, "");
-    return {};
-  } catch (const Error& error) {
-    return error.what();
-  }
-}
-
-template <template <class> class Case, class Backend>
-void expect_the_bits_of_plain_steps(const World& start) {
-  SCOPED_TRACE(start.label());
-  World simple = start;
-  simple.adopted = false;
-  simple.options.layout = Layout::planar;
-  simple.options.streaming = Streaming::pull;
-  Simulation<Case, Cpu> plain(simple);
-  std::vector<typename Simulation<Case, Cpu>::State> states;
-  play(
-      plain, start, [&](int steps) { plain.plain_steps(steps); },
-      [&](const World&) {
-        states.push_back(plain.state());
-        return true;
-      });
-
-  for (const Schedule schedule :
-       {Schedule::lists, Schedule::fused, Schedule::tiled, Schedule::automatic}) {
-    SCOPED_TRACE(to_string(schedule));
-    Simulation<Case, Backend> run(start);
-    const Stream<Backend> own;
-    const auto stream = start.size.x % 2 == 0 ? StreamView<Backend>{} : StreamView<Backend>(own);
-    // Tiles need a second array.
-    const bool may_refuse =
-        schedule == Schedule::tiled && start.options.streaming != Streaming::pull;
-    if (const std::string reason = refusal(run.scheme, schedule, run.block); !reason.empty()) {
-      EXPECT_TRUE(may_refuse) << reason;
-      continue;
-    }
-    auto wanted = states.begin();
-    play(
-        run, start, [&](int steps) { run.scheme.advance(run.block, steps, stream); },
-        [&](const World& world) {
-          const auto found = run.state();
-          const auto call = wanted - states.begin();
-          EXPECT_EQ(found.step, wanted->step);
-          EXPECT_EQ(found.checksum, wanted->checksum)
-              << "after call " << call << ", at step " << found.step << ": "
-              << first_difference(world, found.values, wanted->values);
-          EXPECT_EQ(found.forces, wanted->forces) << "after call " << call;
-          if (start.adopted && call <= 3) {  // until a plain step swaps the arrays
-            EXPECT_EQ(run.block.view(run.u).origin, run.arrays[0].view().origin);
-          }
-          return found.checksum == (wanted++)->checksum;
-        });
-    for (const auto& array : run.arrays) EXPECT_TRUE(array.padding_is_intact());
-  }
-}
-
-/// LIMEN_SEEDS=N tries more set-ups, or fewer under a sanitizer.
-template <template <class> class Case, class Backend>
-void try_random_worlds() {
-  const char* asked = std::getenv("LIMEN_SEEDS");
-  const int seeds = asked == nullptr ? 30 : std::stoi(asked);
-  for (int seed = 0; seed < seeds && !::testing::Test::HasFailure(); ++seed) {
-    expect_the_bits_of_plain_steps<Case, Backend>(World(seed, Case<Backend>::needs));
-  }
-}
-
 LIMEN_BACKEND_SUITE(Schedules);
 
 TYPED_TEST(Schedules, AgreeWithInletsOutletsAndCurvedWalls) {
@@ -260,6 +139,15 @@ TYPED_TEST(LongSchedules, AgreeOnBlocksThatFitNoCache) {
   expect_the_bits_of_plain_steps<TunnelCase, TypeParam>({0, TunnelCase<Cpu>::needs, {131, 57, 61}});
   expect_the_bits_of_plain_steps<CanalCase, TypeParam>({2, CanalCase<Cpu>::needs, {1501, 1303}});
   expect_the_bits_of_plain_steps<BoxCase, TypeParam>({5, BoxCase<Cpu>::needs, {301, 173, 163}});
+}
+
+TYPED_TEST(LongSchedules, AgreeOnAlignedSizes) {
+  try_aligned_worlds<TunnelCase, TypeParam>();
+  try_aligned_worlds<CanalCase, TypeParam>();
+  try_aligned_worlds<CavityCase, TypeParam>();
+  try_aligned_worlds<BoxCase, TypeParam>();
+  try_aligned_worlds<CastingCase, TypeParam>();
+  try_aligned_worlds<PlateCase, TypeParam>();
 }
 
 LIMEN_BACKEND_SUITE(Schemes);

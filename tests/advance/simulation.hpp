@@ -17,7 +17,11 @@
 
 namespace limen::test {
 
+template <class Number>
+const Field<Number> u("u");
+
 /// `Case` has `needs`, `Number`, `Scheme`, `sweep`, a tuple of `boundaries` and `retune()`.
+/// It may have `add_fields(block)`, and an `output`: a second field that its sweep writes.
 template <template <class> class Case, class Backend>
 class Simulation {
  public:
@@ -27,7 +31,7 @@ class Simulation {
   explicit Simulation(const World& world) : block(world.extent(), world.where()) {
     const FieldOptions& options = world.options;
     if (world.adopted) {
-      const int components = std::max(1, options.lattice.size);
+      const int components = std::max(Kernels::needs.components, options.lattice.size);
       for (int k = 0; k < (options.streaming == Streaming::pull ? 2 : 1); ++k) {
         arrays.emplace_back(block.geometry(), components, options.ghost, options.layout);
       }
@@ -83,6 +87,8 @@ class Simulation {
   State state() {
     check_finite(block, u, flags_, flag(0));
     State state{block.step(), checksum(block, u, flags_, flag(0)), download(block, u), {}};
+    if constexpr (requires { kernels.output; })
+      state.checksum += checksum(block, kernels.output, flags_, flag(0));
     wrap(block, u);
     each_boundary([&](auto& boundary, int) { measure(boundary, state.forces); });
     return state;

@@ -18,7 +18,9 @@ struct Needs {
   int boundaries = 1;
   Stencil lattice{};
   int ghost = 1;
-  int thick = 0;  ///< The boundary, counted from 1, that cannot have walls one cell thick.
+  int thick = 0;  ///< The first boundary, counted from 1, that cannot have walls one cell thick.
+  int components = 1;
+  bool west_inlet = false;  ///< The last boundary has the west side, and nothing else.
 };
 
 class World {
@@ -39,6 +41,7 @@ class World {
     options.ghost = needs.ghost;
     options.lattice = needs.lattice;
     options.next = true;
+    if (needs.lattice == Stencil{}) options.components = needs.components;
     if (seed % 3 == 1 && needs.lattice != Stencil{}) {
       options.streaming = below(2) == 0 ? Streaming::aa : Streaming::esoteric_pull;
     }
@@ -47,7 +50,8 @@ class World {
 
     // Ghost cells of no boundary keep their values, which only two arrays allow.
     const int first = needs.lattice == Stencil{} ? 0 : 1;
-    for (int& side : sides_) side = first + below(needs.boundaries + 1 - first);
+    for (int& side : sides_) side = first + below(owners() + 1 - first);
+    if (needs.west_inlet) sides_[0] = needs.boundaries;
     for (int count = below(4); count > 0; --count) add_body();
   }
 
@@ -55,7 +59,7 @@ class World {
 
   /// Adds a sphere, a box, a thin wall or rubble. No solid cell becomes fluid.
   void add_body() {
-    Body body{.shape = static_cast<Shape>(below(4)), .owner = 1 + below(needs_.boundaries)};
+    Body body{.shape = static_cast<Shape>(below(4)), .owner = 1 + below(owners())};
     for (int axis = 0; axis < needs_.dimensions; ++axis) {
       body.centre[axis] = below(size[axis]);
       body.reach[axis] = below(size[axis] / 3 + 1);
@@ -75,6 +79,15 @@ class World {
       if (covers(body, cell)) return body.owner;
     }
     return 0;
+  }
+
+  /// The same with two planar arrays that the block owns.
+  [[nodiscard]] World with_plain_memory() const {
+    World plain = *this;
+    plain.adopted = false;
+    plain.options.layout = Layout::planar;
+    plain.options.streaming = Streaming::pull;
+    return plain;
   }
 
   [[nodiscard]] Extent extent() const {
@@ -107,10 +120,13 @@ class World {
     int axis = 0;
   };
 
+  [[nodiscard]] int owners() const { return needs_.boundaries - (needs_.west_inlet ? 1 : 0); }
+
   [[nodiscard]] bool covers(const Body& body, Cell cell) const {
     Cell apart;
     for (int axis = 0; axis < 3; ++axis) {
-      if (body.owner == needs_.thick) {  // built of pairs of cells, which the seam must not cut
+      if (needs_.thick > 0 && body.owner >= needs_.thick) {
+        // Built of pairs of cells, which the seam must not cut.
         if (period[axis] > 1 && (cell[axis] | 1) == period[axis]) return false;
         cell[axis] &= ~1;
       }
