@@ -173,9 +173,11 @@ class Run {
                                    obstacles());
   }
 
-  /// An even number of whole passes.
+  /// Whole passes; on the GPU an even number, as a graph needs.
   [[nodiscard]] std::int64_t trial_steps(Schedule schedule) const {
-    return std::int64_t{small_ ? passes_per_graph : 2} * course_.steps_per_pass(schedule);
+    const std::int64_t count = small_ ? passes_per_graph : 2;
+    const std::int64_t pass = course_.steps_per_pass(schedule);
+    return std::is_same_v<Backend, Gpu> ? count * pass : (count + pass - 1) / pass * pass;
   }
 
   double seconds_per_step(Schedule schedule, const Block<Backend>& block,
