@@ -80,6 +80,8 @@ def _operation(node: Node, operands: list[tuple[str, int]]) -> tuple[str, int]:
     """The text of a node and its binding, from those of its operands."""
     if node.op == "number":
         return (str(node.data) if node.type == "int" else f"Real({_literal(node.data)})"), _ATOM
+    if node.op == "negate" and node.type == "real" and node.args[0].op in ("fma", "select"):
+        return f"limen::negated({operands[0][0]})", _ATOM
     if node.op not in _OPERATORS:
         return f"limen::{node.op}({', '.join(text for text, _ in operands)})", _ATOM
     pattern, binding, needs = _OPERATORS[node.op]

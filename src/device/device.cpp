@@ -43,7 +43,7 @@ GpuProperties gpu_properties(int index) {
           .memory_bytes = gpu.totalGlobalMem,
           .l2_bytes = static_cast<std::size_t>(gpu.l2CacheSize),
           .shared_bytes_per_block = gpu.sharedMemPerBlock,
-          .most_shared_bytes_per_block = vendor::most_shared_bytes(gpu),
+          .most_shared_bytes_per_block = vendor::most_shared_bytes(gpu, index),
           .multiprocessors = gpu.multiProcessorCount,
           .lanes = gpu.warpSize,
           .threads_per_block = gpu.maxThreadsPerBlock};

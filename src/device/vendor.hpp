@@ -67,7 +67,17 @@ inline Memory memory_at(const void* /*pointer*/) { return Memory::pageable; }
 using GraphDraft = hipGraph_t;
 using Properties = hipDeviceProp_t;
 
-inline std::size_t most_shared_bytes(const Properties& gpu) { return gpu.sharedMemPerBlock; }
+inline std::size_t most_shared_bytes([[maybe_unused]] const Properties& gpu,
+                                     [[maybe_unused]] int index) {
+#ifdef __HIP_PLATFORM_NVIDIA__  // HIP does not pass this limit on
+  int bytes = 0;
+  check({cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, index)},
+        "cudaDeviceGetAttribute");
+  return static_cast<std::size_t>(bytes);
+#else
+  return gpu.sharedMemPerBlock;
+#endif
+}
 inline void allocate_pinned(void** data, std::size_t bytes) {
   LIMEN_CALL(HostMalloc, data, bytes, hipHostMallocDefault);
 }
@@ -93,7 +103,9 @@ inline Memory memory_at(const void* pointer) {
 using GraphDraft = cudaGraph_t;
 using Properties = cudaDeviceProp;
 
-inline std::size_t most_shared_bytes(const Properties& gpu) { return gpu.sharedMemPerBlockOptin; }
+inline std::size_t most_shared_bytes(const Properties& gpu, int /*index*/) {
+  return gpu.sharedMemPerBlockOptin;
+}
 inline void allocate_pinned(void** data, std::size_t bytes) { LIMEN_CALL(MallocHost, data, bytes); }
 inline DeviceStatus free_pinned(void* data) { return LIMEN_TRY(FreeHost, data); }
 inline Memory memory_at(const void* pointer) {

@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include <limen/device/device.hpp>
+
 #include "simulation.hpp"
 
 namespace limen::test {
@@ -94,7 +96,11 @@ void expect_the_bits_of_plain_steps(const World& start) {
     const bool may_refuse =
         schedule == Schedule::tiled && (has_output || start.options.streaming != Streaming::pull);
     if (const std::string reason = refusal(run.scheme, schedule, run.block); !reason.empty()) {
-      EXPECT_TRUE(may_refuse) << reason;
+      constexpr std::size_t hopper_shared_bytes = 227 << 10;
+      const bool lacks_room = std::is_same_v<Backend, Gpu> &&
+                              reason.find("does not fit") != std::string::npos &&
+                              gpu_properties().most_shared_bytes_per_block < hopper_shared_bytes;
+      EXPECT_TRUE(may_refuse || lacks_room) << reason;
       continue;
     }
     auto wanted = states.begin();

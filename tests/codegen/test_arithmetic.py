@@ -68,3 +68,10 @@ def test_a_chain_of_lets_may_be_longer_than_pythons_stack():
         return {c: value}
 
     assert "3000 (3000 fma)" in header(sweep(chain))
+
+
+def test_no_minus_stands_before_a_fused_multiply_add():
+    """GCC would fold it in, and an exact zero would get another sign than on the GPU."""
+    text = "".join(header(random_case(seed).kernel) for seed in range(20, 30))
+    assert "-limen::fma" not in text
+    assert "limen::negated(" in text

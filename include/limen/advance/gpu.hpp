@@ -71,8 +71,9 @@ struct PassLoops<Gpu> {
   static constexpr bool streams = evolution<Spec, Number>.form == Evolution::Form::streaming;
 
   template <class Spec, class Number>
-  static constexpr int stencil_steps =
-      stencil_budget / (StencilTile<Spec, Number, 1>::reach * evolution<Spec, Number>.components);
+  static constexpr int stencil_steps = smaller(
+      stencil_budget / (StencilTile<Spec, Number, 1>::reach * evolution<Spec, Number>.components),
+      largest_shared_bytes > (128 << 10) ? stencil_budget : 2);
 
   template <class Argument>
   static Tiles fit(void (*function)(Argument), const TileKernel& kernel, const Geometry& geometry) {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
 #include <limen/device/backend.hpp>
 
@@ -69,6 +70,17 @@ LIMEN_BINARY(pow)
 template <class = void>
 LIMEN_INLINE std::int32_t abs(std::int32_t a) {
   return a < 0 ? -a : a;
+}
+
+/// For the result of an fma. GCC folds a plain minus into it, which changes the sign of a zero.
+template <class Real>
+LIMEN_INLINE Real negated(Real a) {
+#if LIMEN_DEVICE_PASS
+  return -a;
+#else
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  return __builtin_bit_cast(Real, __builtin_bit_cast(Bits, a) ^ Bits{1} << (8 * sizeof(Real) - 1));
+#endif
 }
 
 /// A select, not fmin: it vectorises, agrees everywhere on zeros, and keeps a NaN in `a`.
