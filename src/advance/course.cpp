@@ -60,7 +60,7 @@ std::string Course<Backend>::obstacle(Schedule schedule) {
   if (!maps_) build_maps();
   if (!maps_->obstacle.empty()) return maps_->obstacle;
   if (single_.steps == 0 || (schedule == Schedule::tiled && several_.steps < 2)) {
-    return "a tile does not fit the device's shared memory and registers";
+    return "a tile does not fit the device's shared memory, registers or kernel arguments";
   }
   return {};
 }
@@ -82,7 +82,11 @@ void Course<Backend>::start(Schedule schedule, const Block<Backend>& block, std:
 
   // Held cells get their values once, and the ghost cells of both arrays keep them.
   const StoredField& field = stored(state, analysis_.field);
-  for (std::size_t k = 1; k < kernels_.size(); ++k) stepper_->run_kernel(k, block, stream);
+  for (std::size_t k = 1; k < kernels_.size(); ++k) {
+    stepper_->run_kernel(k, block, stream);
+    // A ghost cell that the domain meets only across a seam is listed only as its image.
+    copy_from_images(geometry_, field, state.odd, kernels_[k].entries, stream);
+  }
   wrap(state, field, stream);
   if (steps == 1) return;
   for (const Box& slab : shell(geometry_.with_ghosts(field.ghost), geometry_.interior())) {

@@ -33,4 +33,9 @@ template <class Backend>
 void copy_to_next(const Geometry& geometry, const StoredField& field, bool odd, Box box,
                   StreamView<Backend> stream);
 
+/// Copies those of a list's cells that are periodic images to the cells that they stand for.
+template <class Backend>
+void copy_from_images(const Geometry& geometry, const StoredField& field, bool odd,
+                      const Entries& entries, StreamView<Backend> stream);
+
 }  // namespace limen::detail

@@ -194,30 +194,25 @@ Maps<Backend> Maps<Backend>::of_held_cells(const Geometry& geometry, const Parti
   auto findings = to_backend<Backend>(std::vector<MapFindings>(1));
   MapFindings* const found = findings.data();
 
-  for (const bool images : {false, true}) {
-    for (std::size_t k = 1; k < kernels.size(); ++k) {
-      const Entries entries = kernels[k].entries;
-      parallel_for(stream, entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t entry) {
-        const Cell cell = entries.cell(static_cast<std::uint32_t>(entry));
-        const Cell image = wrapped(cell, period);
-        if (!interior.contains(image)) return;
-        const std::uint32_t bit = 1U << HeldCells::bit(image.x);
-        if (!images && image == cell && atomic_or(&held.word(cell), bit) == 0)
-          atomic_or(&found->held, 1);
-        if (images && (held.word(image) & bit) == 0)
-          atomic_min(&found->conflict, static_cast<std::uint64_t>(interior.index_of(image)));
-      });
-    }
+  for (std::size_t k = 1; k < kernels.size(); ++k) {
+    const Entries entries = kernels[k].entries;
+    // Flags are periodic, but records may say one thing of a cell and another of its image.
+    const bool trusted = !kernels[k].from_records;
+    parallel_for(stream, entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t entry) {
+      const Cell cell = entries.cell(static_cast<std::uint32_t>(entry));
+      const Cell image = wrapped(cell, period);
+      if (!trusted && image != cell) atomic_min(&found->conflict, 0);
+      if (interior.contains(image) &&
+          atomic_or(&held.word(image), 1U << HeldCells::bit(image.x)) == 0)
+        atomic_or(&found->held, 1);
+    });
   }
 
   const MapFindings result = to_host(findings).front();
   if (result.held == 0) maps.words = {};
   if (result.held != 0) maps.held = held;
   if (result.conflict != UINT64_MAX) {
-    maps.obstacle =
-        "a boundary holds the periodic image of cell " +
-        to_string(geometry.global(interior.cell_at(static_cast<std::int64_t>(result.conflict)))) +
-        ", but not the cell";
+    maps.obstacle = "a boundary's records name the periodic image of a cell";
   }
   return maps;
 }
@@ -247,14 +242,13 @@ Maps<Backend> Maps<Backend>::of_marked_cells(const Geometry& geometry,
   auto findings = to_backend<Backend>(std::vector<MapFindings>(1));
   MapFindings* const found = findings.data();
 
-  // Cells, then those that only a periodic image lists, then the check of the links' inside ends.
-  for (int round = 0; round < 3; ++round) {
+  // The last boundary that lists a cell or its image sets it. Then links' inside ends are checked.
+  for (const bool checking : {false, true}) {
     std::uint32_t first = 1;
     for (std::size_t k = 1; k < kernels.size(); first += kernels[k++].entries.size()) {
       const Entries entries = kernels[k].entries;
       const Kind kind = kernels[k].facts->traits.kind;
       const Stencil stencil = kernels[k].facts->traits.stencil;
-      // Flags are periodic, but a record may name the image of a domain cell.
       const bool trusted = !kernels[k].from_records;
       parallel_for(
           StreamView<Backend>{}, entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t index) {
@@ -264,11 +258,9 @@ Maps<Backend> Maps<Backend>::of_marked_cells(const Geometry& geometry,
             const std::uint32_t links = entries.links(kind, entry);
             const bool image = !(cell == entries.cell(entry));
             marked.marks[first + entry] = {static_cast<std::uint32_t>(k), entry, links};
-            bool bad = false;
-            if (round == 0 && !image) marked.word(cell) = first + entry;
-            if (round == 1 && image && atomic_or(&marked.word(cell), 0) == 0)
-              bad = atomic_max(&marked.word(cell), first + entry) == 0 && !trusted;
-            for (int d = 1; round == 2 && d < stencil.size; ++d) {
+            bool bad = image && !trusted;
+            if (!checking) atomic_max(&marked.word(cell), first + entry);
+            for (int d = 1; checking && d < stencil.size; ++d) {
               const Cell inside = wrapped(cell - stencil.offset(d), period);
               bad |= has_bit(links, d) && (!interior.contains(inside) || marked.word(inside) != 0);
             }
@@ -281,7 +273,7 @@ Maps<Backend> Maps<Backend>::of_marked_cells(const Geometry& geometry,
     maps.obstacle =
         "boundary cell " +
         to_string(geometry.global(marked.cells.cell_at(static_cast<std::int64_t>(conflict)))) +
-        " is set from a ghost cell or another boundary cell, or only as a periodic image";
+        " is set from a ghost cell or another boundary cell, or by a record of its periodic image";
   }
   return maps;
 }
@@ -296,9 +288,25 @@ void copy_to_next(const Geometry& geometry, const StoredField& field, bool odd, 
   });
 }
 
+template <class Backend>
+void copy_from_images(const Geometry& geometry, const StoredField& field, bool odd,
+                      const Entries& entries, StreamView<Backend> stream) {
+  const Cell period = geometry.own_period();
+  if (period == Cell{}) return;
+  const Values values(geometry, field, odd);
+  parallel_for(stream, entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t entry) {
+    const Cell image = entries.cell(static_cast<std::uint32_t>(entry));
+    const Cell cell = wrapped(image, period);
+    for (int k = 0; cell != image && k < values.components(); ++k)
+      values.set(cell, k, values.get(image, k));
+  });
+}
+
 }  // namespace limen::detail
 
 #define LIMEN_INSTANTIATE_MAPS(Backend)                                                     \
   template struct limen::detail::Maps<Backend>;                                             \
+  template void limen::detail::copy_from_images(const Geometry&, const StoredField&, bool,  \
+                                                const Entries&, StreamView<Backend>);       \
   template void limen::detail::copy_to_next(const Geometry&, const StoredField&, bool, Box, \
                                             StreamView<Backend>)

@@ -91,10 +91,14 @@ void expect_the_bits_of_plain_steps(const World& start) {
     Simulation<Case, Backend> run(start);
     const Stream<Backend> own;
     const auto stream = start.size.x % 2 == 0 ? StreamView<Backend>{} : StreamView<Backend>(own);
-    // Tiles need a second array, and carry one field.
+    // Tiles need a second array, and carry one field. Only lists serve every list of any origin.
     constexpr bool has_output = requires { run.kernels.output; };
+    const bool irregular =
+        start.binding == Binding::predicates || start.binding == Binding::records;
     const bool may_refuse =
-        schedule == Schedule::tiled && (has_output || start.options.streaming != Streaming::pull);
+        (schedule == Schedule::tiled &&
+         (has_output || start.options.streaming != Streaming::pull)) ||
+        (irregular && (schedule == Schedule::fused || schedule == Schedule::tiled));
     if (const std::string reason = refusal(run.scheme, schedule, run.block); !reason.empty()) {
       constexpr std::size_t hopper_shared_bytes = 227 << 10;
       const bool lacks_room = std::is_same_v<Backend, Gpu> &&
@@ -105,7 +109,13 @@ void expect_the_bits_of_plain_steps(const World& start) {
     }
     auto wanted = states.begin();
     play(
-        run, start, [&](int steps) { run.scheme.advance(run.block, steps, stream); },
+        run, start,
+        [&](int steps) {
+          // A new body may rule out a schedule that served before.
+          if (may_refuse && !refusal(run.scheme, schedule, run.block).empty())
+            run.scheme.set_schedule(Schedule::automatic);
+          run.scheme.advance(run.block, steps, stream);
+        },
         [&](const World& world) {
           const auto found = run.state();
           const auto call = wanted - states.begin();
@@ -133,6 +143,16 @@ template <template <class> class Case, class Backend>
 void try_random_worlds() {
   for (int seed = 0; seed < seed_count() && !::testing::Test::HasFailure(); ++seed) {
     expect_the_bits_of_plain_steps<Case, Backend>(World(seed, Case<Backend>::needs));
+  }
+}
+
+/// Small blocks, in which bodies often meet seams, walls and each other.
+template <template <class> class Case, class Backend>
+void try_crowded_worlds(Binding binding) {
+  for (int seed = 0; seed < 2 * seed_count() && !::testing::Test::HasFailure(); ++seed) {
+    World world(seed, Case<Backend>::needs, {2 + seed % 9, 2 + seed % 5, 1 + seed % 4});
+    world.binding = binding;
+    expect_the_bits_of_plain_steps<Case, Backend>(world);
   }
 }
 

@@ -120,6 +120,20 @@ TYPED_TEST(Schedules, AgreeOnAWideStencilWithCoordinatesAndTwoFields) {
   try_random_worlds<PlateCase, TypeParam>();
 }
 
+TYPED_TEST(Schedules, AgreeWhereTwoBoundariesClaimALinkOrCell) {
+  try_crowded_worlds<CavityCase, TypeParam>(Binding::overlapping);
+  try_crowded_worlds<CastingCase, TypeParam>(Binding::overlapping);
+}
+TYPED_TEST(Schedules, AgreeOrRefuseWithListsFromRecords) {
+  try_crowded_worlds<CavityCase, TypeParam>(Binding::records);
+  try_crowded_worlds<BoxCase, TypeParam>(Binding::records);
+  try_crowded_worlds<CastingCase, TypeParam>(Binding::records);
+}
+TYPED_TEST(Schedules, AgreeOrRefuseWithListsFromPredicates) {
+  try_crowded_worlds<BoxCase, TypeParam>(Binding::predicates);
+  try_crowded_worlds<PlateCase, TypeParam>(Binding::predicates);
+}
+
 TYPED_TEST(Schedules, AgreeOverCallsLongEnoughForTrialsAndGraphs) {
   const auto for_long = [](World world) {
     world.least_steps = 400;
@@ -190,6 +204,33 @@ TYPED_TEST(Schemes, ServeBlocksOfDifferentSizesInTurn) {
     checksums.push_back(checksum(blocks[0], u<float>) + checksum(blocks[1], u<float>));
   }
   EXPECT_EQ(checksums[0], checksums[1]);
+}
+
+TYPED_TEST(Schemes, FollowTheirKernelsToAFieldThatIsAddedAndMoved) {
+  std::vector<std::uint64_t> checksums;
+  for (const Schedule schedule : {Schedule::lists, Schedule::fused, Schedule::tiled}) {
+    Simulation<BoxCase, TypeParam> run(World(1, BoxCase<TypeParam>::needs));
+    run.scheme.set_schedule(schedule);
+    const auto take_steps = [&](int steps) {
+      if (schedule != Schedule::lists) return run.scheme.advance(run.block, steps);
+      run.plain_steps(steps);
+    };
+    take_steps(9);
+    std::uint64_t sum = run.state().checksum;
+
+    run.u = Field<float>("v");
+    run.kernels.sweep.arguments().u = std::get<0>(run.kernels.boundaries).arguments().u = run.u;
+    for (const int ghost : {1, 3}) {
+      const CallerArray<float, TypeParam> first(run.block.geometry(), 1, ghost);
+      const CallerArray<float, TypeParam> second(run.block.geometry(), 1, ghost);
+      fill(run.block, run.block.adopt("v", first.view(), {.next = second.view().origin}),
+           noisy(ghost));
+      take_steps(11);
+      sum += run.state().checksum;
+    }
+    checksums.push_back(sum);
+  }
+  EXPECT_THAT(checksums, ::testing::Each(checksums[0]));
 }
 
 #if LIMEN_HAS_GPU

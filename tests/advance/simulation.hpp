@@ -54,9 +54,8 @@ class Simulation {
       flags_.set(flags_.add(flag(k).name()), [&](Cell cell) { return world.owner(cell) == k; });
     }
     each_boundary([&](auto& boundary, int k) {
-      with_payload(boundary, k, world.size.x, [&](auto... payload) {
-        boundary.bind(block, flags_, {.boundary = flag(k), .domain = flag(0)}, payload...);
-      });
+      with_payload(boundary, k, world.size.x,
+                   [&](auto... payload) { bind_one(boundary, k, world, payload...); });
     });
   }
 
@@ -70,6 +69,7 @@ class Simulation {
   void plain_steps(int steps) {
     for (int step = 0; step < steps; ++step) {
       wrap(block, u);
+      if constexpr (requires { kernels.output; }) wrap(block, kernels.output);
       each_boundary([&](auto& boundary, int) { boundary.run(block); });
       kernels.sweep.run(block);
       block.end_step();
@@ -108,6 +108,35 @@ class Simulation {
   void each_boundary(Visit visit) {
     int k = 0;
     std::apply([&](auto&... boundary) { (visit(boundary, ++k), ...); }, kernels.boundaries);
+  }
+
+  template <class Kernel, class... Payload>
+  void bind_one(Boundary<Kernel, Number, Backend>& boundary, int k, const World& world,
+                const Payload&... payload) {
+    if (world.binding == Binding::predicates) {
+      boundary.bind(block, [&](Cell cell) { return world.owner(cell) == k; }, payload...);
+    } else if (world.binding == Binding::records && !Kernel::traits.tests_domain) {
+      boundary.bind(block, records_of(world, k, Kernel::traits.stencil), Naming::domain_cell,
+                    payload...);
+    } else {
+      const bool more = world.binding == Binding::overlapping && k < Kernels::needs.boundaries;
+      boundary.bind(block, flags_,
+                    {.boundary = {flag(k), flag(more ? k + 1 : k)}, .domain = flag(0)}, payload...);
+    }
+  }
+
+  static auto records_of(const World& world, int k, Stencil stencil) {
+    constexpr int axes = Kernels::needs.dimensions;
+    std::vector<Array<std::int32_t, axes + 1>> records;
+    for_each_cell({{}, world.size}, [&](Cell cell) {
+      for (int d = 1; d < stencil.size && world.owner(cell) == 0; ++d) {
+        if (world.owner(image(cell + stencil.offset(d), world.period)) != k) continue;
+        auto& record = records.emplace_back();
+        for (int axis = 0; axis < axes; ++axis) record[axis] = cell[axis];
+        record[axes] = d;
+      }
+    });
+    return records;
   }
 
   /// Calls `use` with no payload, with one for all links or with one per link.

@@ -98,3 +98,21 @@ def FilmWall(link):
 
 
 Film = scheme("Film", FilmStep, FilmWall, lbm.zou_he(oil, "FilmInlet", side="west", pressure=0))
+
+heat_field = Field("heat")
+
+
+@sweep(dimensions=2, precisions=["f64"])
+def WarmStep():
+    """A step that also conducts heat, through walls too."""
+    after = oil.stored(oil.collision.collide(oil.arrival()))
+    return {
+        **{oil.f.next[q]: value for q, value in enumerate(after)},
+        heat_field.next: heat_field + laplacian(heat_field) / 8,
+    }
+
+
+OilWall = lbm.no_slip(oil, "OilWall")
+Warm = scheme("Warm", WarmStep, OilWall)
+
+Maze = scheme("Maze", lbm.stream_collide(oil, "MazeStep"), *[lbm.moving_wall(oil, "MazeBelt")] * 12)

@@ -2,10 +2,12 @@
 #include "Blur.hpp"
 #include "Duct.hpp"
 #include "Film.hpp"
+#include "Maze.hpp"
 #include "Pair.hpp"
 #include "Sheet.hpp"
 #include "Star.hpp"
 #include "Vent.hpp"
+#include "Warm.hpp"
 #include "property.hpp"
 #include "support/backends.hpp"
 
@@ -92,10 +94,43 @@ struct FilmCase {
       FilmWall<Number, B>({.f = u<Number>, .slip = 0.3}), FilmInlet<Number, B>({.f = u<Number>})};
 };
 
+template <class B>
+struct WarmCase {
+  static constexpr Needs needs{.dimensions = 2, .lattice = D2Q9};
+  using Number = double;
+  using Scheme = Warm<Number, B>;
+  static void add_fields(const Block<B>& block) {
+    fill(block, Block<B>(block).template add<Number>("heat", {.next = true}), noisy(2));
+  }
+  void retune() { sweep.arguments().omega = 1.5; }
+
+  Field<Number> output{"heat"};
+  WarmStep<Number, B> sweep{{.f = u<Number>, .heat = output, .omega = 1.1}};
+  std::tuple<OilWall<Number, B>> boundaries{OilWall<Number, B>({.f = u<Number>})};
+};
+
+template <class B>
+struct MazeCase {
+  static constexpr Needs needs{.dimensions = 2, .boundaries = 12, .lattice = D2Q9};
+  using Number = double;
+  using Scheme = Maze<Number, B>;
+  void retune() { std::get<7>(boundaries).arguments().velocity = {0.01, 0.01}; }
+
+  template <int... K>
+  static auto belts(std::integer_sequence<int, K...> /*indices*/) {
+    return std::tuple(MazeBelt<Number, B>({.f = u<Number>, .velocity = {1e-4 * K, -2e-4 * K}})...);
+  }
+  using Indices = std::make_integer_sequence<int, needs.boundaries>;
+
+  MazeStep<Number, B> sweep{{.f = u<Number>, .omega = 1.1}};
+  decltype(belts(Indices{})) boundaries = belts(Indices{});
+};
+
 template <template <class> class Case, class Backend>
 void try_all_worlds() {
   try_random_worlds<Case, Backend>();
   try_aligned_worlds<Case, Backend>();
+  try_crowded_worlds<Case, Backend>(Binding::flags);
 }
 
 LIMEN_BACKEND_SUITE(Wide);
@@ -107,6 +142,8 @@ TYPED_TEST(Wide, FluxAndWallIn2D) { try_all_worlds<SheetCase, TypeParam>(); }
 TYPED_TEST(Wide, CumulantWithFreeSlip) { try_all_worlds<DuctCase, TypeParam>(); }
 TYPED_TEST(Wide, ForceFieldAndOpenings) { try_all_worlds<VentCase, TypeParam>(); }
 TYPED_TEST(Wide, SecondOutputAndOwnRule) { try_all_worlds<FilmCase, TypeParam>(); }
+TYPED_TEST(Wide, SecondFieldThatLivesInWalls) { try_all_worlds<WarmCase, TypeParam>(); }
+TYPED_TEST(Wide, TwelveBoundaries) { try_all_worlds<MazeCase, TypeParam>(); }
 
 }  // namespace
 }  // namespace limen::test

@@ -23,6 +23,14 @@ struct Needs {
   bool west_inlet = false;  ///< The last boundary has the west side, and nothing else.
 };
 
+/// How boundaries get their lists.
+enum class Binding : std::uint8_t {
+  flags,
+  overlapping,  ///< Each boundary also claims the cells of the next.
+  predicates,   ///< To each boundary, the cells of the others are domain.
+  records,      ///< As a solver would make them: one for each link of an interior cell.
+};
+
 class World {
  public:
   /// Along an axis where `fixed_size` is 0, the seed chooses.
@@ -101,13 +109,17 @@ class World {
     return "seed " + std::to_string(seed_) + ", size " + to_string(size) + ", period " +
            to_string(period) + ", " + std::to_string(bodies_.size()) + " bodies, " +
            std::array{"pull", "aa", "esoteric"}[static_cast<std::size_t>(options.streaming)] +
-           (options.layout == Layout::planar ? "" : ", interleaved") + (adopted ? ", adopted" : "");
+           (options.layout == Layout::planar ? "" : ", interleaved") +
+           (adopted ? ", adopted" : "") +
+           std::array{"", ", overlapping", ", predicates",
+                      ", records"}[static_cast<std::size_t>(binding)];
   }
 
   Cell size{1, 1, 1};
   Cell period;
   FieldOptions options;
   bool adopted = false;
+  Binding binding = Binding::flags;
   int least_steps = 0;  ///< In each call.
 
  private:

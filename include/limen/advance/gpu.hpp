@@ -1,6 +1,9 @@
 // Launches a scheme's passes on the GPU. For generated .cu files.
 #pragma once
 
+#include <cstddef>
+#include <type_traits>
+
 #include <limen/advance/executor_members.hpp>
 #include <limen/advance/gpu_marked_tile.hpp>
 #include <limen/advance/gpu_stencil_tile.hpp>
@@ -13,6 +16,9 @@ template <>
 struct PassLoops<Gpu> {
   template <class Spec, class Number>
   static Tiles tiles(const Geometry& geometry, bool several_steps, [[maybe_unused]] bool marked) {
+    using Largest =
+        std::conditional_t<streams<Spec, Number>, TilePass<Spec, Number>, Pass<Spec, Number>>;
+    if (sizeof(Largest) > most_argument_bytes) return {};
     if constexpr (has_marks<Spec, Number>) {
       if (marked)
         return fit(marked_tile_kernel<Spec, Number>,
@@ -67,6 +73,12 @@ struct PassLoops<Gpu> {
   }
 
  private:
+#ifdef __HIP__
+  static constexpr std::size_t most_argument_bytes = 4096;
+#else
+  static constexpr std::size_t most_argument_bytes = 32764;
+#endif
+
   template <class Spec, class Number>
   static constexpr bool streams = evolution<Spec, Number>.form == Evolution::Form::streaming;
 
