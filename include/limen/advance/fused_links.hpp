@@ -18,7 +18,7 @@ inline constexpr std::uint32_t owner_bit = [] {
         (link_use<Spec, Number, K>.slot >= 0 && link_use<Spec, Number, K>.reflects)...};
   }(std::make_index_sequence<I + 1>{});
   const auto earlier = std::count(reflects.begin(), reflects.end() - 1, true);
-  return reflects[I] && earlier < LinkMap::most_owners ? 1U << (LinkMap::first_owner_bit + earlier)
+  return reflects[I] && earlier < LinkMap::most_owners ? (1U << LinkMap::first_owner_bit) << earlier
                                                        : 0U;
 }();
 
