@@ -16,13 +16,9 @@ bool is_written(const Participants& kernels, const std::string& field) {
   });
 }
 
-const StoredField& stored(const BlockState& block, const std::string& name) {
-  return *std::ranges::find(block.fields, name, &StoredField::name);
-}
-
 /// A field that nothing writes still changes if it has a .next to be swapped with.
 bool changes(const Participants& kernels, const BlockState& block, const std::string& field) {
-  return is_written(kernels, field) || stored(block, field).has_next();
+  return is_written(kernels, field) || block.find(field).has_next();
 }
 
 /// The first of a kernel's fields that changes, apart from `count` slots from `slot` on.
@@ -106,8 +102,8 @@ Analysis::Analysis(const Participants& kernels, const BlockState& block)
   }
 
   field = kernels[0].fields[static_cast<std::size_t>(evolution.slot)];
-  in_place = stored(block, field).streaming != Streaming::pull;
-  owned = stored(block, field).memory != nullptr;
+  in_place = block.find(field).streaming != Streaming::pull;
+  owned = block.find(field).memory != nullptr;
   // Boundaries keep their order, so those before a list are lists too.
   for (std::size_t k = 1; k < kernels.size(); ++k) {
     marked |= kernels[k].facts->traits.kind == Kind::mean && kernels[k].entries.size() > 0;

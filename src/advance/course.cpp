@@ -12,14 +12,6 @@
 
 namespace limen::detail {
 
-namespace {
-
-const StoredField& stored(const BlockState& block, const std::string& name) {
-  return *std::ranges::find(block.fields, name, &StoredField::name);
-}
-
-}  // namespace
-
 template <class Backend>
 Course<Backend>::Course(const Stepper<Backend>& stepper, const BlockState& block,
                         Participants kernels)
@@ -77,11 +69,11 @@ template <class Backend>
 void Course<Backend>::start(Schedule schedule, const Block<Backend>& block, std::int64_t steps,
                             StreamView<Backend> stream) const {
   const BlockState& state = *block.state();
-  for (const std::string& name : analysis_.constant) wrap(state, stored(state, name), stream);
+  for (const std::string& name : analysis_.constant) wrap(state, state.find(name), stream);
   if (!fuses(schedule) || streams()) return;
 
   // Held cells get their values once, and the ghost cells of both arrays keep them.
-  const StoredField& field = stored(state, analysis_.field);
+  const StoredField& field = state.find(analysis_.field);
   for (std::size_t k = 1; k < kernels_.size(); ++k) {
     stepper_->run_kernel(k, block, stream);
     // A ghost cell that the domain meets only across a seam is listed only as its image.
@@ -101,7 +93,7 @@ void Course<Backend>::step(Schedule schedule, const Block<Backend>& block,
   const std::size_t lists_end = fuses(schedule) ? analysis_.first_fused : kernels_.size();
   for (const std::string& name : analysis_.changing) {
     if (!fuses(schedule) || lists_end > 1 || name != analysis_.field)
-      wrap(state, stored(state, name), stream);
+      wrap(state, state.find(name), stream);
   }
   for (std::size_t k = 1; k < lists_end; ++k) stepper_->run_kernel(k, block, stream);
   if (fuses(schedule)) {

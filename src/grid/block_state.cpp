@@ -27,13 +27,18 @@ bool same_view(const StoredField& a, const StoredField& b) {
 
 }  // namespace
 
-const StoredField& BlockState::find(const std::string& name, const Element& element) const {
+const StoredField& BlockState::find(const std::string& name) const {
   const auto field = std::ranges::find(fields, name, &StoredField::name);
   if (field == fields.end()) throw Error(label() + " has no field '" + name + "'");
-  if (field->element != &element) {
-    refuse(name, std::string("holds ") + field->element->name + ", not " + element.name);
-  }
   return *field;
+}
+
+const StoredField& BlockState::find(const std::string& name, const Element& element) const {
+  const StoredField& field = find(name);
+  if (field.element != &element) {
+    refuse(name, std::string("holds ") + field.element->name + ", not " + element.name);
+  }
+  return field;
 }
 
 void BlockState::insert(StoredField field) {

@@ -236,6 +236,18 @@ TYPED_TEST(Schemes, FollowTheirKernelsToAFieldThatIsAddedAndMoved) {
 #if LIMEN_HAS_GPU
 using GpuSchemes = GpuTest;
 
+TEST_F(GpuSchemes, CaptureTheirOwnGraphsAgainAfterANewOuterWidth) {
+  const World world(0, CavityCase<Gpu>::needs, {9, 7, 5});
+  Simulation<CavityCase, Cpu> plain(world);
+  plain.plain_steps(200);
+  Simulation<CavityCase, Gpu> run(world);
+  run.scheme.set_schedule(Schedule::lists);
+  run.scheme.advance(run.block, 100);
+  run.kernels.sweep.set_outer_width(2);
+  run.scheme.advance(run.block, 100);
+  EXPECT_EQ(run.state().checksum, plain.state().checksum);
+}
+
 TEST_F(GpuSchemes, CanBeCapturedUntilAParameterChanges) {
   const World world(0, CavityCase<Gpu>::needs, {21, 13, 9});
   Simulation<CavityCase, Cpu> plain(world);

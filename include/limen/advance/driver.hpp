@@ -17,7 +17,7 @@ struct Participant {
   const Facts* facts = nullptr;
   std::vector<std::string> fields;
   std::vector<double> parameters;
-  std::uint64_t revision = 0;  ///< Of all the kernel's lists and payloads.
+  std::uint64_t revision = 0;  ///< Of all the kernel's lists and payloads, or its outer width.
   std::uint64_t list_revision = 0;
   Entries entries{};
   Overhang overhang{};

@@ -32,8 +32,8 @@ class StepperOf final : public Stepper<Backend> {
       one.facts = &facts_of<KernelOf<Spec, I>, Number>;
       for (const std::string* field : given.fields) one.fields.push_back(*field);
       one.parameters.assign(given.parameters.begin(), given.parameters.end());
+      one.revision = object.planner().revision();
       if constexpr (I > 0) {
-        one.revision = object.planner().revision();
         one.list_revision = object.planner().of(block).list_revision;
         one.entries = object.planner().of(block).list.entries();
         one.from_records = object.planner().of(block).list.has_records();

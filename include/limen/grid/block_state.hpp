@@ -72,7 +72,9 @@ struct BlockState {
   std::uint64_t revision = 0;  ///< Counts the changes that outdate a prepared launch.
   int outer_depth = 0;         ///< How many layers the outer entries of its boundaries touch.
 
-  /// Throws unless the block has that field, with that element type.
+  /// Throws unless the block has that field.
+  [[nodiscard]] const StoredField& find(const std::string& name) const;
+  /// The same, with that element type.
   [[nodiscard]] const StoredField& find(const std::string& name, const Element& element) const;
   /// Adds a field, or replaces an adopted one of that name. `field.origins` is {current, next}.
   void insert(StoredField field);
