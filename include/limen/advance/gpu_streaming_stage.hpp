@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include <limen/advance/gpu_streaming_cell.hpp>
 #include <limen/advance/gpu_streaming_shape.hpp>
@@ -15,6 +16,22 @@ namespace limen::detail {
 template <class Spec, class Number>
 inline constexpr StreamingShape streaming_shape =
     best_streaming_shape(evolution<Spec, Number>.lattice, sizeof(Number), sizeof(Real<Number>));
+
+/// The populations that a 3D scheme's kernels read in the row that lies `Y` from their cell's.
+template <class Spec, class Number, int Y>
+inline constexpr std::uint32_t read_in_row =
+    []<std::size_t... I>(std::index_sequence<I...> /*kernels*/) {
+      std::uint32_t populations = 0;
+      const auto add = [&](const auto& reads, int slot) {
+        for (const Access& read : reads) {
+          if (read.slot == slot && read.offset.y == Y) populations |= 1U << read.component;
+        }
+      };
+      (add(KernelOf<Spec, I>::reads,
+           I == 0 ? evolution<Spec, Number>.slot : link_use<Spec, Number, I>.slot),
+       ...);
+      return evolution<Spec, Number>.lattice.dimensions == 3 ? populations : 0;
+    }(std::make_index_sequence<kernel_count<Spec>>{});
 
 /// One thread's view of stage S, around the plane that its step is at.
 template <class Spec, class Number, int S>
@@ -30,16 +47,27 @@ struct Stage {
   static constexpr int begin_per_row =
       streaming_shape<Spec, Number>.begin(S, 1) - begin_with_no_rows;
 
+  /// The first stage has the rows beyond the tile only for the populations that are read there.
+  static constexpr std::uint32_t in_row_before = read_in_row<Spec, Number, -1>;
+  static constexpr std::uint32_t in_row_after = read_in_row<Spec, Number, 1>;
+
   Number* column;
   int z;
 
   LIMEN_INLINE static int begin(int rows) { return begin_with_no_rows + rows * begin_per_row; }
 
+  LIMEN_INLINE static int first_row(int q) {
+    return S > 0 || has_bit(in_row_before, q) ? 0 : extra_rows;
+  }
+  LIMEN_INLINE static int rows_beyond(int q) {
+    return (has_bit(in_row_before, q) ? 1 : 0) + (has_bit(in_row_after, q) ? 1 : 0);
+  }
+
   [[nodiscard]] LIMEN_INLINE int index(Cell offset, int q) const {
     const Cell to = marching<dimensions>(offset);
     const int parity = !has_bit(climbing, q) ? 0 : to.z == 0 ? z & 1 : ~z & 1;
     const int slot = q + set_bits(climbing & ((1U << q) - 1));
-    return parity * slot_stride + (slot * slot_stride + to.x + to.y * row_stride);
+    return parity * slot_stride + (slot * slot_stride + to.x + (to.y - first_row(q)) * row_stride);
   }
   [[nodiscard]] LIMEN_INLINE Number& at(Cell offset, int q) const {
     return column[index(offset, q)];
@@ -62,7 +90,8 @@ struct TilePass : StreamingPass<Spec, Number> {
   /// Where each population goes, by the plane's parity.
   Array<Array<int, populations>, 2> staged{};
   bool has_source = false;
-  BoxSource source{};
+  std::uint32_t plane_bytes = 0;
+  Array<BoxSource, 3> sources{};  ///< By the rows beyond the tile.
 
   explicit TilePass(const Pass<Spec, Number>& pass) : StreamingPass<Spec, Number>(pass) {
     constexpr int dimensions = First::dimensions;
@@ -78,15 +107,21 @@ struct TilePass : StreamingPass<Spec, Number> {
     };
     const auto count = [](int cells) { return static_cast<std::uint64_t>(cells); };
     const Cell size = marching<dimensions>(pass.size);
-    const BoxedArray array{
-        this->base(marching<dimensions>({-lead, -First::extra_rows, -1})),
-        sizeof(Number),
-        {{count(lead + size.x + 1), count(size.y + 2 * First::extra_rows), count(size.z + 2),
-          populations}},
-        {{bytes({0, 1, 0}), bytes(marching<dimensions>({0, 0, 1})),
-          static_cast<std::uint64_t>(this->own[1])}},
-        {{First::width, static_cast<std::uint32_t>(rows + 2 * First::extra_rows), 1, 1}}};
-    has_source = pass.rows == Rows::aligned && describe_boxes(array, source);
+    BoxedArray array{this->base(marching<dimensions>({-lead, -First::extra_rows, -1})),
+                     sizeof(Number),
+                     {{count(lead + size.x + 1), count(size.y + 2 * First::extra_rows),
+                       count(size.z + 2), populations}},
+                     {{bytes({0, 1, 0}), bytes(marching<dimensions>({0, 0, 1})),
+                       static_cast<std::uint64_t>(this->own[1])}},
+                     {{First::width, static_cast<std::uint32_t>(rows), 1, 1}}};
+    has_source = pass.rows == Rows::aligned;
+    for (int beyond = 0; has_source && beyond <= 2 * First::extra_rows; ++beyond, ++array.box[1]) {
+      has_source = describe_boxes(array, sources[beyond]);
+    }
+    for (int q = 0; q < populations; ++q) {
+      plane_bytes += static_cast<std::uint32_t>((rows + First::rows_beyond(q)) * First::width *
+                                                array.element_bytes);
+    }
   }
 };
 
@@ -122,6 +157,10 @@ class StageLoader {
     const int group = static_cast<int>(threadIdx.x) / items;
     const bool idle = group >= groups_ || (period.y == 0 && y != clamped(y, -1, size.y));
     group_ = kept_in_register(idle ? ThePass::populations : group);
+    const int row = item / vectors - First::extra_rows;
+    wanted_ = kept_in_register(row < 0                 ? First::in_row_before
+                               : row < pass.tiles.rows ? UINT32_MAX
+                                                       : First::in_row_after);
     shared_ = kept_in_register(item * length);
     x_ = first_.x + item % vectors * length;
     if (period.x % length == 0) x_ = wrapped(x_, period.x);
@@ -159,19 +198,21 @@ class StageLoader {
     if (whole_) {
       unrolled<(ThePass::populations + 1) / 2>([&](auto k) LIMEN_INLINED {
         const int q = group_ + k.value * groups_;
-        if (q < ThePass::populations) start_vector(to(q), from(q));
+        if (q < ThePass::populations && has_bit(wanted_, q)) start_vector(to(q), from(q));
       });
       for (int q = group_ + (ThePass::populations + 1) / 2 * groups_; q < ThePass::populations;
-           q += groups_)
-        start_vector(to(q), from(q));
+           q += groups_) {
+        if (has_bit(wanted_, q)) start_vector(to(q), from(q));
+      }
     } else {
 #pragma unroll 1
       for (int i = 0; i < length; ++i) {
         const int x = wrapped(x_ + i, pass_.period.x);
         if (x < -1 || x > pass_.size.x) continue;
 #pragma unroll 1
-        for (int q = group_; q < ThePass::populations; q += groups_)
-          start_copy(to(q) + i, from(q) + x * pass_.field().stride.x);
+        for (int q = group_; q < ThePass::populations; q += groups_) {
+          if (has_bit(wanted_, q)) start_copy(to(q) + i, from(q) + x * pass_.field().stride.x);
+        }
       }
     }
     close_copies();
@@ -195,12 +236,12 @@ class StageLoader {
     if constexpr (Boxes::available) {
       await_signal();
       if (static_cast<int>(threadIdx.x) != workers()) return;
-      boxes().expect(static_cast<std::uint32_t>(ThePass::populations * rows() * First::width) *
-                     sizeof(Number));
-#pragma unroll 1
+      boxes().expect(pass_.plane_bytes);
+#pragma unroll
       for (int q = 0; q < ThePass::populations; ++q) {
-        boxes().start(shared_memory<Number>() + pass_.staged[z & 1][q], pass_.source,
-                      box_of(q, plane, above));
+        boxes().start(shared_memory<Number>() + pass_.staged[z & 1][q] +
+                          First::first_row(q) * First::row_stride,
+                      pass_.sources[First::rows_beyond(q)], box_of(q, plane, above));
       }
     }
   }
@@ -211,9 +252,9 @@ class StageLoader {
                                            [[maybe_unused]] int above) const {
     if constexpr (Boxes::available) {
       if (static_cast<int>(threadIdx.x) != workers()) return;
-#pragma unroll 1
+#pragma unroll
       for (int q = 0; q < ThePass::populations / 3; ++q)
-        Boxes::prefetch(pass_.source, box_of(q, plane, above));
+        Boxes::prefetch(pass_.sources[First::rows_beyond(q)], box_of(q, plane, above));
     }
   }
 
@@ -226,7 +267,7 @@ class StageLoader {
   }
 
   [[nodiscard]] __device__ __forceinline__ Array<int, 4> box_of(int q, int plane, int above) const {
-    return {{first_.x + length, first_.y + First::extra_rows,
+    return {{first_.x + length, first_.y + First::extra_rows + First::first_row(q),
              (has_bit(First::falling, q) ? above : plane) + 1, q}};
   }
 
@@ -242,6 +283,7 @@ class StageLoader {
   int shared_;
   int group_;  ///< The thread copies every `groups_`-th population from this one on.
   int groups_;
+  std::uint32_t wanted_;  ///< The populations that its row has.
   bool whole_;
 };
 
