@@ -53,11 +53,14 @@ std::string why_list(const Analysis& scheme, const Participants& kernels, const 
     return name + " reads populations that in-place streaming overwrites";
   // Fused in place, the sweep skips boundary cells, and would leave other fields stale there.
   const Participant& sweep = kernels[0];
+  const std::string* stale = nullptr;
   for (std::size_t s = 0; scheme.in_place && s < sweep.fields.size(); ++s) {
     const std::string& other = sweep.fields[s];
     if (other != scheme.field && sweep.facts->slots[s].reach > 0 && changes(kernels, block, other))
-      return "the sweep reads '" + other + "' in the cells of " + name + ", and streams in place";
+      stale = &other;
   }
+  if (stale != nullptr)
+    return "the sweep reads '" + *stale + "' in the cells of " + name + ", and streams in place";
   return {};
 }
 

@@ -25,6 +25,7 @@ class Course {
   [[nodiscard]] int steps_per_pass(Schedule schedule) const {
     return schedule == Schedule::tiled ? several_.steps : 1;
   }
+  [[nodiscard]] bool marked() const { return analysis_.marked; }
   /// Says which boundaries a fused step leaves to lists, if any.
   [[nodiscard]] const std::string& why_lists() const { return analysis_.why_lists; }
 

@@ -165,11 +165,12 @@ class Run {
     Schedule schedule = Schedule::lists;
     const bool streams = evolution_of(*now_.kernels[0].facts).form == Evolution::Form::streaming;
     if (streams && course_.obstacle(Schedule::fused).empty()) schedule = Schedule::fused;
-    if ((!small_ || (streams && std::is_same_v<Backend, Cpu>)) &&
-        course_.obstacle(Schedule::tiled).empty())
-      schedule = Schedule::tiled;
-    return described(schedule, (small_ ? "it suits a block that fits in cache, until a trial"
-                                       : "it suits a large block, until a trial") +
+    // A GPU is faster with lists than with tiles whose boundary cells change.
+    const bool tiles_pay =
+        std::is_same_v<Backend, Gpu> ? !small_ && !course_.marked() : !small_ || streams;
+    if (tiles_pay && course_.obstacle(Schedule::tiled).empty()) schedule = Schedule::tiled;
+    return described(schedule, std::string("it suits this scheme on a ") +
+                                   (small_ ? "small" : "large") + " block, until a trial" +
                                    obstacles());
   }
 

@@ -210,6 +210,15 @@ class Cumulant(CentralMoments):
             after[i] = let(f"k_{label(i)}", relaxed + moments.cumulant_products(i, new, after))
 
 
+def _reciprocals(values: list[Expr]) -> list[Expr]:
+    """With one division, which costs a GPU as much as ten products and holds up what follows."""
+    if len(values) == 1:
+        return [let("inverse", 1 / values[0])]
+    first, second, *rest = values
+    *others, both = _reciprocals([*rest, let("product", first * second)])
+    return [let("inverse", second * both), let("inverse", first * both), *others]
+
+
 @dataclass(frozen=True)
 class KBC(_Comoving):
     """Relaxes all but the shear stress at the rate that maximises entropy.
@@ -242,7 +251,12 @@ class KBC(_Comoving):
         stencil = state.stencil
         if len(stencil) < 3**stencil.dimensions:
             pairs = zip(stencil.weights, equilibrium, strict=True)
-            return [let("weight", stencil.weights[1] / (w + eq)) for w, eq in pairs]
+            ratios = [let("ratio", 1 + eq / w) for w, eq in pairs]
+            # Seven ratios near the density share a division, and their product stays in range.
+            groups = (ratios[first : first + 7] for first in range(0, len(ratios), 7))
+            inverses = [inverse for group in groups for inverse in _reciprocals(group)]
+            pairs = zip(stencil.weights, inverses, strict=True)
+            return [let("weight", stencil.weights[1] / w * inverse) for w, inverse in pairs]
         factors = []
         for u in state.velocity:
             square = let("square", 1 + let("thrice", 3 * u) * u)

@@ -73,12 +73,6 @@ struct PassLoops<Gpu> {
   }
 
  private:
-#ifdef __HIP__
-  static constexpr std::size_t most_argument_bytes = 4096;
-#else
-  static constexpr std::size_t most_argument_bytes = 32764;
-#endif
-
   template <class Spec, class Number>
   static constexpr bool streams = evolution<Spec, Number>.form == Evolution::Form::streaming;
 

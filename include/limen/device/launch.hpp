@@ -19,6 +19,14 @@
 #endif
 
 namespace limen {
+
+/// Of all arguments of a kernel together.
+#ifdef __HIP__
+inline constexpr std::size_t most_argument_bytes = 4096;
+#else
+inline constexpr std::size_t most_argument_bytes = 32764;
+#endif
+
 namespace detail {
 
 inline dim3 as_dim3(const LaunchExtent& extent) {
