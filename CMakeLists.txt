@@ -36,8 +36,10 @@ endif()
 include(cmake/LimenVendor.cmake)
 include(cmake/LimenBlas.cmake)
 
-limen_add_layers(limen FOLDERS grid execute advance)
+limen_add_layers(limen FOLDERS grid domain execute advance points)
 target_link_libraries(limen_limen PUBLIC limen::device)
+include(cmake/LimenMpi.cmake OPTIONAL)
+include(cmake/LimenIo.cmake OPTIONAL)
 
 limen_add_committed_kernels("${PROJECT_SOURCE_DIR}/generated")
 

@@ -94,6 +94,10 @@ need_toolchain() {
 
 need_blas() { need_packages libopenblas-dev=cblas.h liblapacke-dev=lapacke.h; }
 
+need_mpi() { need_packages libopenmpi-dev=mpicxx openmpi-bin=mpiexec; }
+
+need_hdf5() { need_packages libhdf5-dev=hdf5/serial/hdf5.h; }
+
 # configure PRESET [OPTION...]
 configure() {
   local preset=$1 generator=()

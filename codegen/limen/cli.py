@@ -1,6 +1,7 @@
-"""The `limen` command, and the only code that writes files."""
+"""The `limen` command. It and its tools are the only code that writes files."""
 
 import argparse
+import importlib
 import io
 import json
 import os
@@ -8,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from limen import __version__, driver
 from limen.errors import SpecError
@@ -16,13 +18,29 @@ from limen.render import TEMPLATES, class_name
 from limen.show import describe, describe_scheme
 
 
+class _Tool(NamedTuple):
+    """A command in a module of its own, with `add_arguments(parser)` and `run(options) -> int`.
+
+    The module is imported only for that command, so it may import the packages of `extra`.
+    """
+
+    module: str
+    job: str
+    extra: str = ""
+
+
+_TOOLS: dict[str, _Tool] = {}
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 0, 1 if `check` finds stale files, or 2 for a bad spec or argument."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    options = _parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = argparse.Namespace(output=None)
     try:
+        _parser(chosen=next(iter(arguments), "")).parse_args(arguments, options)
         return int(options.command(options))
     except BrokenPipeError:
         # A reader such as `head` has seen enough. Python would complain again on flushing.
@@ -31,12 +49,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except SpecError as error:
         message = str(error)
     except OSError as error:
-        message = f"{error.filename2 or error.filename or options.output}: {error.strerror}"
+        path = error.filename2 or error.filename or options.output
+        message = f"{path}: {error.strerror}" if path and error.strerror else str(error)
     print(f"limen: error: {message}", file=sys.stderr)
     return 2
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="limen", description="Generates C++ and GPU kernels from specs written in Python."
     )
@@ -45,7 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     for command in (_generate, _check, _show, _list):
         name, job = command.__name__.lstrip("_"), command.__doc__
         sub = commands.add_parser(name, help=job, description=job)
-        sub.set_defaults(command=command, output=None)
+        sub.set_defaults(command=command)
         sub.add_argument("specs", nargs="+", metavar="SPEC", help="a .py file or a module's name")
         if command in (_generate, _check):
             sub.add_argument(
@@ -56,7 +75,23 @@ def _parser() -> argparse.ArgumentParser:
                 metavar="DIR",
                 help="the kernels' folder",
             )
+    for name, tool in _TOOLS.items():
+        sub = commands.add_parser(name, help=tool.job, description=tool.job)
+        if name == chosen:
+            _add_tool(sub, tool)
     return parser
+
+
+def _add_tool(parser: argparse.ArgumentParser, tool: _Tool) -> None:
+    try:
+        module = importlib.import_module(tool.module)
+    except ModuleNotFoundError as error:
+        raise SpecError(
+            f"`{parser.prog}` needs the package {error.name}; "
+            f"install limen with the extra [{tool.extra}]"
+        ) from None
+    module.add_arguments(parser)
+    parser.set_defaults(command=module.run)
 
 
 def _files(sources: list[str]) -> dict[str, str]:
