@@ -40,11 +40,25 @@ from sympy import (
 )
 
 from limen.errors import SpecError
-from limen.kernel import Kernel, Link, boundary, sweep
+from limen.kernel import Kernel, Link, boundary, cell_list, sweep
+from limen.noise import Random
 from limen.operators import derivative, divergence, gradient, laplacian, shift
 from limen.schemes import Scheme, scheme
 from limen.stencil import D2Q5, D2Q9, D3Q7, D3Q15, D3Q19, D3Q27, Offset, Stencil
-from limen.symbols import Field, Parameter, Payload, Sum, let, x, y, z
+from limen.symbols import (
+    Field,
+    Maximum,
+    Minimum,
+    Parameter,
+    Payload,
+    Sum,
+    add_to,
+    let,
+    step,
+    x,
+    y,
+    z,
+)
 
 __version__ = "0.1.0"
 
@@ -65,7 +79,9 @@ __all__ = [
     "Link",
     "Matrix",
     "Max",
+    "Maximum",
     "Min",
+    "Minimum",
     "Mod",
     "Ne",
     "Not",
@@ -74,18 +90,21 @@ __all__ = [
     "Parameter",
     "Payload",
     "Piecewise",
+    "Random",
     "Rational",
     "Scheme",
     "SpecError",
     "Stencil",
     "Sum",
     "acos",
+    "add_to",
     "arg",
     "asin",
     "atan",
     "atan2",
     "boundary",
     "ceiling",
+    "cell_list",
     "conjugate",
     "cos",
     "cosh",
@@ -107,6 +126,7 @@ __all__ = [
     "sin",
     "sinh",
     "sqrt",
+    "step",
     "sweep",
     "tan",
     "tanh",

@@ -24,7 +24,8 @@ def derive_all(spec: Spec) -> list[Program]:
     programs = {kernel: derive(kernel) for kernel in spec.kernels}
     for scheme in spec.schemes:
         with blaming(scheme.location, scheme.name):
-            check_scheme(scheme, programs[scheme.sweep].checked)
+            sweep, *boundaries = (programs[kernel].checked for kernel in scheme.kernels)
+            check_scheme(scheme, sweep, boundaries)
     return list(programs.values())
 
 

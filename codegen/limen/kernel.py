@@ -1,8 +1,8 @@
-"""The `sweep` and `boundary` decorators, and the link that a boundary is written against."""
+"""The decorators that make kernels, and the link that a boundary is written against."""
 
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, overload
 
 import sympy
@@ -19,7 +19,7 @@ DEFAULT_THREADS = 256
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """A sweep (no stencil) or a boundary, not yet traced. `dimensions` is 0 if not stated."""
+    """A sweep, a cell list or (with a stencil) a boundary. `dimensions` is 0 if not stated."""
 
     function: Callable[..., Any]
     name: str
@@ -29,6 +29,7 @@ class Kernel:
     precisions: tuple[str, ...]
     threads: int
     location: Location
+    is_cell_list: bool = False
 
 
 def checked_precisions(precisions: Iterable[str]) -> tuple[str, ...]:
@@ -95,6 +96,26 @@ def sweep(
 
     def decorate(function: Callable[[], Any]) -> Kernel:
         return _kernel(function, name, None, int(dimensions or 0), precisions, threads)
+
+    return decorate if function is None else decorate(function)
+
+
+@overload
+def cell_list(function: Callable[[], Any], **options: Any) -> Kernel: ...
+
+
+@overload
+def cell_list(**options: Any) -> Callable[[Callable[[], Any]], Kernel]: ...
+
+
+def cell_list(
+    function: Callable[[], Any] | None = None, **options: Any
+) -> Kernel | Callable[[Callable[[], Any]], Kernel]:
+    """Like `sweep`, and with its options, but over the cells of a list, which may have payloads."""
+
+    def decorate(function: Callable[[], Any]) -> Kernel:
+        kernel: Kernel = sweep(**options)(function)
+        return replace(kernel, is_cell_list=True)
 
     return decorate if function is None else decorate(function)
 

@@ -9,6 +9,7 @@ import sympy
 from limen.errors import SpecError
 from limen.expressions import substitute
 from limen.limits import MAX_DERIVATIVE_ORDER
+from limen.noise import Draw
 from limen.stencil import Offset
 from limen.symbols import Access, Coordinate, Expression, as_expression
 
@@ -17,11 +18,13 @@ traced_dimensions: ContextVar[int] = ContextVar("traced_dimensions", default=0)
 
 
 def displace(value: Any, fields_by: Offset, coordinates_by: Offset) -> Expression:
-    """Moves the fields and the coordinates in `value`, each by their own offset."""
+    """Moves the fields and random numbers in `value` by one offset, and x, y and z by another."""
 
     def move(symbol: Expression) -> Expression:
-        if isinstance(symbol, Access):
+        if isinstance(symbol, Access | Draw):
             target = fields_by + symbol.offset if symbol.offset else fields_by
+            if isinstance(symbol, Draw):
+                return symbol.source.draw(symbol.distribution, symbol.component, target)
             return symbol.field[target, symbol.component]
         if isinstance(symbol, Coordinate) and symbol.axis < len(coordinates_by):
             return symbol + coordinates_by[symbol.axis]

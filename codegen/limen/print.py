@@ -16,10 +16,11 @@ from limen.symbols import Declaration
 # What templates/kernel.hpp.j2 and the statements below declare.
 _OWN_NAMES = """
     Arguments Constants D Number Payload Real Site Slot Sums apply behind built_for constants given
-    inside k opposite outside parameter parameters reads site slots tie traits writes
+    inside k opposite outside parameter parameters reads reductions site slots tie traits writes
 """.split()
 
 _TYPES = {"real": "Real", "int": "std::int32_t", "bool": "bool"}
+_TYPES |= {"seed": "std::uint32_t", "draw": "limen::Draw<Real>"}
 
 # Each operator's text, how tightly it binds, and how tightly each of its operands must.
 _ATOM = 7
@@ -39,6 +40,8 @@ _OPERATORS = {
     "not": ("!{}", 6, (_ATOM,)),
     "to_real": ("static_cast<Real>({})", _ATOM, (0,)),
 }
+
+_NEVER_NAMED = ("number", "negate", "lane", "clock")
 
 # In characters. A longer expression gives its parts names.
 _LONGEST_EXPRESSION = 88
@@ -82,6 +85,8 @@ def _operation(node: Node, operands: list[tuple[str, int]]) -> tuple[str, int]:
         return (str(node.data) if node.type == "int" else f"Real({_literal(node.data)})"), _ATOM
     if node.op == "negate" and node.type == "real" and node.args[0].op in ("fma", "select"):
         return f"limen::negated({operands[0][0]})", _ATOM
+    if node.op == "lane":
+        return f"{operands[0][0]}[{node.data}]", _ATOM
     if node.op not in _OPERATORS:
         return f"limen::{node.op}({', '.join(text for text, _ in operands)})", _ATOM
     pattern, binding, needs = _OPERATORS[node.op]
@@ -130,7 +135,9 @@ class _Printer:
         self.results = [node for body in program.bodies for node in body.results.values()]
         # A uniform value that a cell needs is a member of Constants, unless it is a literal.
         wanted = {*self.results, *(arg for n in self.nodes if not n.uniform for arg in n.args)}
-        self.members = [n for n in self.nodes if n.uniform and n.op != "number" and n in wanted]
+        self.members = [
+            n for n in self.nodes if n.uniform and n.op not in ("number", "clock") and n in wanted
+        ]
         self.names = {node: name for node, name in program.values.names.items() if node.args}
         self.names |= self._leaf_names()
         self.variables = self._variables()
@@ -154,10 +161,14 @@ class _Printer:
             words += [("re", "im")[part]] * (field.dtype is complex)
             return f"{field.name}_{'_'.join(words).lower()}"
 
+        parameters = checked.declared("parameter")
         namers: dict[str, Callable[..., str]] = {
             "load": load_name,
             "payload": component_names(checked.declared("payload")).__getitem__,
-            "parameter": component_names(checked.declared("parameter")).__getitem__,
+            "parameter": component_names(parameters).__getitem__,
+            "seed": [p.name for p in parameters for _ in range(p.components)].__getitem__,
+            "step": lambda period: f"step_mod_{period}" if period else "step",
+            "draw": lambda batch: f"{batch.distribution}_{_place_word(batch.place)}_{batch.index}",
             "coordinate": "xyz".__getitem__,
             "in_domain": lambda place: f"domain_{_place_word(place)}",
         }
@@ -167,7 +178,7 @@ class _Printer:
         """The nodes that get a statement: named, used twice, or part of too long a line."""
         uses = self.program.values.uses()
         variables = {*self.members, *(node for node in self.nodes if node in self.names)}
-        variables |= {n for n in self.nodes if uses[n] > 1 and n.op not in ("number", "negate")}
+        variables |= {n for n in self.nodes if uses[n] > 1 and n.op not in _NEVER_NAMED}
         variables |= {n.args[0] for n in self.nodes if n.op == "negate" and uses[n] > 1}
         texts: dict[Node, tuple[str, int]] = {}
 
@@ -203,6 +214,14 @@ class _Printer:
         match node.op:
             case "parameter":
                 return f"parameter[{node.data}]"
+            case "seed":
+                return f"limen::seed_from(parameter + {node.data})"
+            case "step":
+                period = f", {node.data}" * bool(node.data)
+                return f"limen::step_of<{_TYPES[node.type]}{period}>(k.clock)"
+            case "draw":
+                call = f"{node.data.distribution}<{self._cell(node.data.place)}, {node.data.index}>"
+                return f"limen::{call}(site, {block.known[node.args[0]]}, k.clock)"
             case "load":
                 return f"limen::load<{self._element(node.data)}>(site)"
             case "in_domain":
@@ -254,7 +273,8 @@ class _Printer:
         return [f"{attribute}constexpr {text};" for text in used]
 
     def code(self) -> Code:
-        host = _Block(Scope(["Constants", "Real", "parameter", *self.slots]), {}, "k")
+        clock = ["clock"] * self.program.is_timed
+        host = _Block(Scope(["Constants", "Real", "parameter", *clock, *self.slots]), {}, "k")
         self._declare(host, operands_first(self.members))
         members = {node: host.known[node] for node in self.members}
 
@@ -269,9 +289,10 @@ class _Printer:
                 branches.append((body.directions, self._body(body, branch)))
         return Code(
             slots=self.slots,
-            constants=[(_TYPES[node.type], name) for node, name in members.items()],
+            constants=[(_TYPES[node.type], name) for node, name in members.items()]
+            + [("limen::Clock", f"{name}{{}}") for name in clock],
             constant_statements=[*host.statements, f"return {{{', '.join(members.values())}}};"],
-            reads_parameters=any(node.op == "parameter" for node in self.nodes),
+            reads_parameters=any(node.op in ("parameter", "seed") for node in self.nodes),
             prelude=self._link_statements() + cell.statements,
             branches=branches,
         )

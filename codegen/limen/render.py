@@ -12,7 +12,9 @@ from limen.kernel import Kernel
 from limen.print import Code, component_names
 from limen.schemes import Scheme
 from limen.simplify import Body, Program
-from limen.simplify.places import Cell, Element
+from limen.simplify.graph import operands_first
+from limen.simplify.places import Cell, Element, as_cell
+from limen.stencil import D3Q27
 from limen.symbols import Declaration
 
 # A wheel carries the templates inside the package; a checkout has them at its top.
@@ -28,12 +30,14 @@ _NUMBERS = {"f16": "limen::Half", "f32": "float", "f64": "double"}
 _ELEMENTS = {float: "limen::Real<Number>", int: "std::int32_t"}
 _ELEMENTS[complex] = "std::complex<limen::Real<Number>>"
 
+_BASES = {"sweep": ("Sweep", "sweep"), "list": ("CellList", "cell_list")}
+
 # The class would hide these members of its base, or clash with its template parameters or,
 # outside a namespace, with the C library.
 _NO_CLASS_NAMES = """
-    Arguments Backend Number Payload Sums advance arguments bind inner label links main measure
-    outer payloads plan prepare run update abs clock div exit exp floor free gamma index link log
-    max min pow rand random read remove round select signal sqrt time write
+    Arguments Backend Number Payload Sums advance arguments bind cells inner label links main
+    measure outer payloads plan prepare run update abs clock div exit exp floor free gamma index
+    link log max min pow rand random read remove round select signal sqrt time write
 """.split()
 
 
@@ -54,7 +58,7 @@ def operation_count(program: Program) -> str:
     counts = max((body.operations() for body in program.bodies), key=lambda c: c.total())
     words = ("add", "multiply", "fma", "divide", "other")
     listed = ", ".join(f"{counts[word]} {word}" for word in words if counts[word])
-    unit = "cell" if program.kind in ("sweep", "cell") else "link"
+    unit = "link" if program.kind in ("link", "mean") else "cell"
     most = ", at most" * (len(program.bodies) > 1)
     return f"Operations per {unit}{most}: {counts.total()}" + f" ({listed})" * bool(listed) + "."
 
@@ -66,10 +70,13 @@ def render(program: Program, code: Code, module: str, namespace: str) -> dict[st
     scope = Scope(["Arguments", "Number", "by_name"])
     arguments = fields + parameters
     names = dict(zip(arguments, scope.claim_all([a.name for a in arguments]), strict=True))
+    base, base_header = _BASES.get(program.kind, ("Boundary", "boundary"))
+    reductions = [r.reduction for r in checked.declared("sum") for _ in range(r.components)]
     facts = {
         "layer": "execute",
         "executor": "Executor",
-        "base": "Sweep" if program.kind == "sweep" else "Boundary",
+        "base": base,
+        "headers": sorted([base_header, *["random"] * any(p.is_seed for p in parameters)]),
         "comment": comment_lines(f"{kernel.doc}\n\n{operation_count(program)}".lstrip()),
         "has_complex": any(field.dtype is complex for field in fields),
         "traits": _traits(program),
@@ -78,6 +85,8 @@ def render(program: Program, code: Code, module: str, namespace: str) -> dict[st
             ("ParameterUse", "parameters", [row for p in parameters for row in _parameter(p)]),
             ("Access", "reads", _accesses(program, code, lambda body: body.loads)),
             ("Access", "writes", _accesses(program, code, lambda body: body.stores)),
+            *[("Reduce", "reductions", [f"limen::Reduce::{r}" for r in reductions])]
+            * any(reduction != "sum" for reduction in reductions),
         ],
         "arguments": [(_argument_type(argument), names[argument]) for argument in arguments],
         "tied": [f"given.{names[a]}" for a in [field for field, _ in checked.slots] + parameters],
@@ -147,9 +156,10 @@ def _mask(program: Program, directions: Iterable[int]) -> str:
 
 def _traits(program: Program) -> str:
     checked, kernel = program.checked, program.checked.kernel
+    faces = sum({_face_bit(program, store) for body in program.bodies for store in body.stores})
     return _designated(
         name=string_literal(kernel.name),
-        kind=f"limen::Kind::{program.kind}",
+        kind=f"limen::Kind::{'cell' if program.kind == 'list' else program.kind}",
         dimensions=checked.dimensions,
         stencil=kernel.stencil and f"limen::{kernel.stencil}",
         threads=kernel.threads,
@@ -157,7 +167,32 @@ def _traits(program: Program) -> str:
         payloads=sum(payload.components for payload in checked.declared("payload")),
         sums=sum(total.components for total in checked.declared("sum")),
         tests_domain=any(node.op == "in_domain" for node in program.values.nodes()) and "true",
+        timed=program.is_timed and "true",
+        faces=faces and f"{faces:#x}",
+        adds=checked.shared
+        and f"limen::End::{'outside' if checked.shared[0].offset else 'inside'}",
     )
+
+
+def _face_bit(program: Program, store: Element | int) -> int:
+    """The bit of the D3Q27 direction whose face a store sets, or 0."""
+    if isinstance(store, int):
+        return 0
+    field, _ = program.checked.slots[store.slot]
+    if field.faces is None:
+        return 0
+    component = store.component // (2 if field.dtype is complex else 1)
+    return 1 << D3Q27.index(as_cell(field.faces.stored_faces[component]))
+
+
+def _faces_by_access(program: Program) -> dict[Element, int]:
+    """For a sweep's loads and stores: the faces that need them, as bits."""
+    faces: dict[Element, int] = defaultdict(int)
+    for store, node in program.bodies[0].results.items():
+        if isinstance(store, Element) and (bit := _face_bit(program, store)):
+            for element in (store, *(n.data for n in operands_first([node]) if n.op == "load")):
+                faces[element] |= bit
+    return faces
 
 
 def _slot(field: Declaration, is_next: bool) -> str:
@@ -179,21 +214,29 @@ def _parameter(parameter: Declaration) -> list[str]:
 
 def _accesses(program: Program, code: Code, of: Callable[[Body], list[Element]]) -> list[str]:
     stencil = program.checked.kernel.stencil
+    faces = _faces_by_access(program) if program.kind == "sweep" else {}
+    masks: dict[tuple[int, int, Cell], str] = {}
     users: dict[tuple[int, int, Cell], list[int]] = defaultdict(list)
     for body in program.bodies:
         for element in of(body):
             for direction in body.directions:
                 c = stencil.directions[direction] if stencil and program.kind != "cell" else ()
                 component = element.component_in(stencil, direction)
-                users[element.slot, component, element.place.cell(c)].append(direction)
+                access = element.slot, component, element.place.cell(c)
+                users[access].append(direction)
+                masks[access] = (
+                    f"{1 | faces[element]:#x}" if faces else _mask(program, users[access])
+                )
     rows = []
-    for (slot, component, (x, y, z)), directions in sorted(users.items()):
-        words = code.slots[slot], f"{{{x}, {y}, {z}}}", str(component), _mask(program, directions)
+    for (slot, component, (x, y, z)), mask in sorted(masks.items()):
+        words = code.slots[slot], f"{{{x}, {y}, {z}}}", str(component), mask
         rows.append("{" + ", ".join(filter(None, words)) + "}")
     return rows
 
 
 def _argument_type(argument: Declaration) -> str:
+    if argument.is_seed:
+        return "limen::Seed"
     if argument.kind == "parameter":
         return f"limen::Parameter<{argument.components if argument.components > 1 else ''}>"
     return f"limen::Field<{'Number' if argument.lattice else _ELEMENTS[argument.dtype]}>"

@@ -37,6 +37,11 @@ def scheme(name: str, /, *kernels: Kernel, precisions: Iterable[str] | None = No
         if not isinstance(kernel, Kernel):
             given = getattr(kernel, "__name__", None) or f"a {type(kernel).__name__}"
             raise SpecError(f"{name}: {given} is no kernel; give those of @sweep and @boundary")
+        if kernel.is_cell_list:
+            raise SpecError(
+                f"{name}: {kernel.name} is a cell list, which changes cells that have periodic "
+                "images; run it between steps"
+            )
     sweep, *boundaries = kernels
     if sweep.stencil:
         raise SpecError(f"{name}: a scheme's first kernel is its sweep; {sweep.name} is a boundary")

@@ -6,12 +6,13 @@ from limen.render import operation_count
 from limen.schemes import Scheme
 from limen.simplify import Body, Program
 from limen.simplify.places import Places
-from limen.symbols import Access, Expression, Let, Sum
+from limen.symbols import Access, Declaration, Expression, Let, Reduction
 
 _BYTES = {"f16": 2, "f32": 4, "f64": 8}
 
 _KINDS = {
     "sweep": "a sweep",
+    "list": "a cell list",
     "cell": "a boundary with one entry per boundary cell",
     "link": "a boundary with one entry per link",
     "mean": "a boundary whose cells get the mean over their links",
@@ -24,8 +25,7 @@ def describe(program: Program) -> str:
     lines = [*kernel.doc.splitlines(), ""] if kernel.doc else []
     for kind in ("field", "parameter", "payload", "sum"):
         if declared := checked.declared(kind):
-            names = (d.name + f"[{d.components}]" * (d.components > 1) for d in declared)
-            lines.append(f"{kind.capitalize()}s: {', '.join(names)}")
+            lines.append(f"{kind.capitalize()}s: {', '.join(map(_shape, declared))}")
     places = Places(checked)
     for body in program.bodies:
         if kernel.stencil:
@@ -34,7 +34,7 @@ def describe(program: Program) -> str:
     traffic = (
         f"{max(_bytes(program, b, p) for b in program.bodies)} ({p})" for p in kernel.precisions
     )
-    unit = "cell" if program.kind in ("sweep", "cell") else "link"
+    unit = "link" if program.kind in ("link", "mean") else "cell"
     lines += [operation_count(program), f"Bytes per {unit}: {', '.join(traffic)}."]
     indented = (f"  {line}".rstrip() for line in lines)
     return "\n".join([f"{kernel.name}: {_KINDS[program.kind]}, {grid}", *indented])
@@ -42,6 +42,16 @@ def describe(program: Program) -> str:
 
 def describe_scheme(scheme: Scheme) -> str:
     return f"{scheme.name}: a scheme, {', '.join(scheme.precisions)}\n  {scheme.doc}"
+
+
+def _shape(declared: Declaration) -> str:
+    is_vector = declared.components > 1 and not declared.is_seed
+    return declared.name + f"[{declared.components}]" * is_vector
+
+
+def _sign(target: Expression) -> str:
+    signs = {"sum": "+=", "minimum": "min=", "maximum": "max="}
+    return signs[target.operation] if isinstance(target, Reduction) else "="
 
 
 def _equations(program: Program, body: Body, places: Places) -> list[str]:
@@ -60,8 +70,7 @@ def _equations(program: Program, body: Body, places: Places) -> list[str]:
     lets = sorted((p for p in case.parts if isinstance(p, Let)), key=lambda name: name.serial)
     pairs = [*((name, name.value) for name in lets), *case.assignments.items()]
     return [
-        f"{labels.get(target, target)} {'+=' if isinstance(target, Sum) else '='} "
-        f"{value.xreplace(labels)}"
+        f"{labels.get(target, target)} {_sign(target)} {value.xreplace(labels)}"
         for target, value in pairs
     ]
 

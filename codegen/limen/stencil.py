@@ -74,6 +74,12 @@ class Stencil:
     def opposite(self, direction: int) -> int:
         return self.index(-self.directions[direction])
 
+    @property
+    def stored_faces(self) -> tuple[Offset, ...]:
+        """One of each pair of opposite directions: those whose face a cell stores."""
+        names = (name for name in _STORED_FACES.split() if name in self.names)
+        return tuple(self.directions[self.names.index(name)] for name in names)
+
     def __len__(self) -> int:
         return len(self.directions)
 
@@ -95,6 +101,7 @@ def _stencil(dimensions: int, compass: str, *weight_by_squared_length: str) -> S
 _FACES = "C N S W E T B"
 _EDGES = "NW NE SW SE TN TS TW TE BN BS BW BE"
 _CORNERS = "TNE TNW TSE TSW BNE BNW BSE BSW"
+_STORED_FACES = "W S B SW NW BW TW BS TS BSW TSW BNW TNW"
 
 D2Q5 = _stencil(2, "C N S W E", "1/3", "1/6")
 D2Q9 = _stencil(2, "C N S W E NW NE SW SE", "4/9", "1/9", "1/36")

@@ -1,10 +1,10 @@
-"""What a spec's expressions are made of: fields, parameters, payloads, sums and names."""
+"""What a spec's expressions are made of: fields, parameters, payloads, reductions and names."""
 
 import itertools
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -55,7 +55,7 @@ def comparison_error(left: object, right: object) -> SpecError:
 
 @dataclass(eq=False)
 class Declaration:
-    """One call of Field, Parameter, Payload or Sum."""
+    """One call of Field, Parameter, Random, Payload or a reduction, whose kind is "sum"."""
 
     kind: str
     name: str
@@ -64,6 +64,8 @@ class Declaration:
     lattice: Stencil | None = None
     above: float | None = None
     below: float | None = None
+    faces: Stencil | None = None
+    reduction: str = ""
 
     def __post_init__(self) -> None:
         checked_name(self.name)
@@ -72,7 +74,7 @@ class Declaration:
                 f"{self} needs 1 to {MAX_COMPONENTS} components, not {self.components!r}"
             )
         frame = sys._getframe(1)
-        while frame.f_back and frame.f_globals is globals():
+        while frame.f_back and frame.f_globals.get("__name__") in (__name__, "limen.noise"):
             frame = frame.f_back
         # The order of members in C++: limen's own, then the user's as they stand in the source. It
         # depends neither on paths nor on the order of imports.
@@ -80,8 +82,12 @@ class Declaration:
         self.order = (not module.startswith("limen."), module, frame.f_lineno, next(_serials))
         self.location: Location = calling_line()
 
+    @property
+    def is_seed(self) -> bool:
+        return self.kind == "parameter" and self.dtype is int
+
     def __str__(self) -> str:
-        return f"{self.kind} {self.name!r}"
+        return f"{self.reduction or self.kind} {self.name!r}"
 
 
 class SpecSymbol(sympy.Symbol):
@@ -146,17 +152,37 @@ class Parameter(Declared):
 
 
 class Payload(Declared):
-    """A number, or a vector, per entry of a boundary's list."""
+    """A number, or a vector, per entry of a list."""
 
     def __new__(cls, name: str, components: int = 1) -> Any:
         return cls.declare(Declaration("payload", name, components))
 
 
-class Sum(Declared):
-    """A total over a boundary's links; a boundary adds to it by using it as a key."""
+class Reduction(Declared):
+    """One result over a kernel's cells or links, which contribute by using it as a key."""
 
     def __new__(cls, name: str, components: int = 1) -> Any:
-        return cls.declare(Declaration("sum", name, components))
+        return cls.declare(Declaration("sum", name, components, reduction=cls.operation))
+
+    operation = ""
+
+
+class Sum(Reduction):
+    """The total of the values."""
+
+    operation = "sum"
+
+
+class Minimum(Reduction):
+    """The lowest of the values."""
+
+    operation = "minimum"
+
+
+class Maximum(Reduction):
+    """The highest of the values."""
+
+    operation = "maximum"
 
 
 class Access(Declared):
@@ -179,6 +205,10 @@ class Coordinate(SpecSymbol):
     axis: int
 
 
+class Step(SpecSymbol):
+    """The number of steps that the block has ended."""
+
+
 class DomainTest(SpecSymbol):
     """1 where the cell at `offset` belongs to the domain, else 0."""
 
@@ -192,6 +222,19 @@ class Let(SpecSymbol):
 
 
 x, y, z = (Coordinate.create(name, "integer", axis=axis) for axis, name in enumerate("xyz"))
+step = Step.create("step", "integer")
+
+
+@dataclass(frozen=True, eq=False)
+class Addition:
+    """A key whose value is added to the target."""
+
+    target: Expression
+
+
+def add_to(target: Any) -> Addition:
+    """As a key, adds its value to a field. One target may have several such keys."""
+    return Addition(as_expression(target))
 
 
 def is_condition(expression: Expression) -> bool:
@@ -236,7 +279,12 @@ class Field:
     __array_ufunc__ = None
 
     def __init__(
-        self, name: str, components: int = 1, dtype: type = float, lattice: Stencil | None = None
+        self,
+        name: str,
+        components: int = 1,
+        dtype: type = float,
+        lattice: Stencil | None = None,
+        faces: Stencil | None = None,
     ) -> None:
         if dtype not in _ASSUMPTIONS:
             raise SpecError(f"the dtype of field {name!r} is float, int or complex, not {dtype!r}")
@@ -246,7 +294,16 @@ class Field:
             if dtype is not float or components not in (1, len(lattice)):
                 raise SpecError(f"field {name!r} on {lattice} has {len(lattice)} real components")
             components = len(lattice)
-        self.declaration = Declaration("field", name, components, dtype, lattice)
+        if faces is not None:
+            if not isinstance(faces, Stencil) or lattice is not None:
+                raise SpecError(f"field {name!r} takes a stencil as its faces, and no lattice")
+            if components not in (1, len(faces.stored_faces)):
+                raise SpecError(
+                    f"field {name!r} has one component for each face that a cell stores"
+                )
+            components = len(faces.stored_faces)
+        self.declaration = Declaration("field", name, components, dtype, lattice, faces=faces)
+        self.faces = faces
         self.name, self.components, self.dtype, self.lattice = name, components, dtype, lattice
         self._is_next = False
         self._accesses: dict[tuple[bool, tuple[int, ...], int], Access] = {}
@@ -263,6 +320,30 @@ class Field:
     @next.setter
     def next(self, value: Any) -> None:
         raise SpecError(f"a kernel returns what it writes: return {{{self!r}.next: value}}")
+
+    @property
+    def directions(self) -> tuple[Offset, ...]:
+        """The direction of the face that each component belongs to."""
+        if self.faces is None:
+            raise SpecError(f"{self!r} has no faces; declare it as Field(name, faces=D3Q7)")
+        return self.faces.stored_faces
+
+    def face(self, towards: Iterable[int]) -> Expression:
+        """The flux out of the cell towards a neighbour: its own, or the neighbour's, negated."""
+        stored = self.directions
+        if not isinstance(towards, Iterable):
+            raise SpecError(f"a face is named by an offset, such as link.c, not by {towards!r}")
+        c = Offset(towards)
+        if c in stored:
+            return self._access((), stored.index(c))
+        if -c not in stored:
+            raise SpecError(f"{self!r} is on the faces of {self.faces}, and has none towards {c}")
+        return -self._access(c, stored.index(-c))
+
+    @property
+    def outflow(self) -> Expression:
+        """The flux out of the cell through all of its faces."""
+        return sympy.Add(*(self.face(c) + self.face(-c) for c in self.directions))
 
     def __setitem__(self, key: Any, value: Any) -> None:
         raise SpecError(f"a kernel returns what it writes: return {{{self!r}[...]: value}}")
@@ -283,7 +364,7 @@ class Field:
     def _access(self, offset: tuple[int, ...], component: Any) -> Access:
         if not (hasattr(component, "__index__") and 0 <= component < self.components):
             raise SpecError(f"{self!r} has components 0 to {self.components - 1}, not {component}")
-        if any(abs(step) > MAX_OFFSET for step in offset):
+        if any(abs(cells) > MAX_OFFSET for cells in offset):
             raise SpecError(f"the offset {offset} reaches more than {MAX_OFFSET} cells")
         offset, component = offset if any(offset) else (), int(component)
         key = (self._is_next, offset, component)

@@ -11,9 +11,9 @@ import sympy
 
 from limen.errors import Location, SpecError
 from limen.kernel import Kernel, Link
-from limen.operators import traced_dimensions
+from limen.operators import shift, traced_dimensions
 from limen.solve import solve_for_outside
-from limen.symbols import Access, Declared, Expression, Sum, as_expression
+from limen.symbols import Access, Addition, Declared, Expression, Reduction, as_expression, let
 from limen.sympy_rules import rules_for_specs
 
 Assignments = dict[Declared, Expression]
@@ -21,10 +21,14 @@ Assignments = dict[Declared, Expression]
 
 @dataclass(frozen=True)
 class Traced:
-    """Assignments by direction. A sweep has direction 0 alone; a boundary, those with entries."""
+    """Assignments by direction. A sweep has direction 0 alone; a boundary, those with entries.
+
+    `added` holds the increments of those assignments that come from `add_to`.
+    """
 
     kernel: Kernel
     cases: dict[int, Assignments]
+    added: dict[int, Assignments]
 
 
 @rules_for_specs()
@@ -33,15 +37,16 @@ def trace(kernel: Kernel) -> Traced:
     token = traced_dimensions.set(kernel.dimensions)
     try:
         if kernel.stencil is None:
-            cases = {0: _assignments(kernel.function(), None)}
+            updates = {0: _updates(kernel.function(), None)}
         else:
             links = [Link(kernel.stencil, d) for d in range(1, len(kernel.stencil))]
-            cases = {link.direction: _assignments(kernel.function(link), link) for link in links}
+            updates = {link.direction: _updates(kernel.function(link), link) for link in links}
     finally:
         traced_dimensions.reset(token)
-    if not any(cases.values()):
+    cases = {direction: case for direction, (case, _) in updates.items() if case}
+    if not cases:
         raise SpecError("it assigns nothing; return {target: value}")
-    return Traced(kernel, {direction: case for direction, case in cases.items() if case})
+    return Traced(kernel, cases, {direction: updates[direction][1] for direction in cases})
 
 
 def _refuse_repeated_keys(kernel: Kernel) -> None:
@@ -61,16 +66,20 @@ def _refuse_repeated_keys(kernel: Kernel) -> None:
             seen.add(text)
 
 
-def _assignments(result: Any, link: Link | None) -> Assignments:
+def _updates(result: Any, link: Link | None) -> tuple[Assignments, Assignments]:
     if result is None:
-        return {}
+        return {}, {}
     if isinstance(result, Mapping):
         result = list(result.items())
     pairs: list[tuple[Expression, Expression]] = []
+    additions: list[tuple[Expression, Expression]] = []
     residuals: list[Expression] = []
     for item in result if isinstance(result, list | tuple) else [result]:
         if isinstance(item, tuple) and len(item) == 2:
-            pairs += _by_component(*item)
+            if isinstance(item[0], Addition):
+                additions += _by_component(item[0].target, item[1])
+            else:
+                pairs += _by_component(*item)
         elif link is not None:
             residuals += _residuals(item)
         else:
@@ -78,14 +87,37 @@ def _assignments(result: Any, link: Link | None) -> Assignments:
     if link is not None and residuals:
         pairs += solve_for_outside(residuals, link).items()
 
-    assignments: Assignments = {}
-    for target, value in pairs:
-        if not isinstance(target, Access | Sum):
+    assigned: Assignments = {}
+    added: Assignments = {}
+    for target, value in (_as_stored(*pair, link) for pair in pairs):
+        if not isinstance(target, Access | Reduction):
             raise SpecError(f"only fields and sums can be assigned, not {target}")
-        if target in assignments:
+        if target in assigned:
             raise SpecError(f"{target} is assigned twice")
-        assignments[target] = value
-    return assignments
+        assigned[target] = value
+    for target, value in (_as_stored(*pair, link) for pair in additions):
+        if not isinstance(target, Access) or target.is_next:
+            raise SpecError(f"add_to takes a field's current values, not {target}")
+        if target in assigned:
+            raise SpecError(f"{target} is both assigned and added to")
+        added[target] = added.get(target, 0) + value
+    for target, value in added.items():
+        # Named, so that its terms meet each other before they meet the larger old value.
+        assigned[target] = target + let(f"{target.declaration.name[:40]}_change", value)
+    return assigned, added
+
+
+def _as_stored(
+    target: Expression, value: Expression, link: Link | None
+) -> tuple[Expression, Expression]:
+    """A face that the neighbour stores gets the negative; in a sweep, from that neighbour."""
+    stored = -target if target.is_Mul else None
+    if not (isinstance(stored, Access) and stored.declaration.faces and stored.offset):
+        return target, value
+    back = stored.field.directions[stored.component]
+    if link is None and stored.offset == -back:
+        return shift(stored, back), -shift(value, back)
+    return stored, -value
 
 
 def _components(value: Expression) -> list[Expression]:

@@ -40,12 +40,24 @@ def interpret(program, world):
         "coordinate": world.coordinate,
         "in_domain": lambda place: world.in_domain(place.cell(world.c)),
     }
+
+    def draw(batch):
+        offset = batch.place.cell(world.c)[: world.case.dimensions]
+        first = batch.index * batch.SIZE
+        return lambda lane: world.random(batch.distribution, first + lane, offset)
+
     values = {}
     for node in body.nodes:
-        if node.args:
+        if node.op == "step":
+            values[node] = world.step % node.data if node.data else world.step
+        elif node.op == "draw":
+            values[node] = draw(node.data)
+        elif node.op == "lane":
+            values[node] = values[node.args[0]](node.data)
+        elif node.args:
             operation = OPERATIONS.get(node.op) or getattr(Arrays, node.op)
             values[node] = operation(*(values[arg] for arg in node.args))
-        else:
+        elif node.op not in ("seed", "clock"):
             values[node] = leaves[node.op](node.data)
     return {
         target if isinstance(target, int) else key(target): values[node]

@@ -13,7 +13,8 @@ ROOT = Path(__file__).resolve().parents[2]
 HEAD = """\
 from limen import *
 u, v, n, w = Field("u"), Field("v", 3), Field("n", dtype=int), Field("w", dtype=complex)
-f, alpha, value = Field("f", lattice=D2Q9), Parameter("alpha"), Payload("value")
+f, j = Field("f", lattice=D2Q9), Field("j", faces=D3Q7); \
+alpha, value = Parameter("alpha"), Payload("value")
 """
 
 

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 from limen.check import Checked, Kind
 from limen.errors import SpecError
+from limen.noise import Draw
 from limen.simplify.algebra import Algebra
 from limen.simplify.factor import factor
 from limen.simplify.fuse import fuse
 from limen.simplify.graph import Graph, Node, Values, operands_first
 from limen.simplify.lower import Complex, Lowering
-from limen.simplify.places import Element, Place, Places
+from limen.simplify.places import Batch, Element, Place, Places
 from limen.simplify.share import share
-from limen.symbols import Access, Coordinate, DomainTest, Expression
+from limen.symbols import Access, Coordinate, DomainTest, Expression, Step
 
-# An element to store, or the index of a sum to add to.
+# An element to store, or the index of a reduction to contribute to.
 Target = Element | int
 
 _RANGES = {"f32": (2.0**-149, 3.4028234e38), "f64": (5e-324, sys.float_info.max)}
@@ -24,7 +25,7 @@ _COSTS = {
     **dict.fromkeys(("add", "subtract"), "add"),
     **{op: op for op in ("multiply", "fma", "divide")},
 }
-_FREE = ("negate", "not", "to_real")
+_FREE = ("negate", "not", "to_real", "step", "lane")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,10 @@ class Program:
     kind: Kind
     bodies: list[Body]
     values: Values
+
+    @property
+    def is_timed(self) -> bool:
+        return any(node.op == "clock" for node in self.values.nodes())
 
 
 def simplify(checked: Checked) -> Program:
@@ -93,6 +98,14 @@ def _lower(
                 real = node("load", data=elements[0])
         elif isinstance(symbol, Coordinate):
             real = node("coordinate", data=symbol.axis)
+        elif isinstance(symbol, Step):
+            real = node("step", node("clock", type="clock"), data=0)
+        elif isinstance(symbol, Draw):
+            index, lane = divmod(symbol.component, Batch.SIZE)
+            batch = Batch(symbol.distribution, index, places.place(symbol.offset, direction))
+            seed = node("seed", data=checked.position(symbol) - symbol.component, type="seed")
+            draw = node("draw", seed, node("clock", type="clock"), data=batch, type="draw")
+            real = node("lane", draw, data=lane)
         elif isinstance(symbol, DomainTest):
             place = places.place(symbol.offset, direction)
             real = algebra.indicator(node("in_domain", data=place, type="bool"))
@@ -132,11 +145,13 @@ def _check_numbers(values: Values, precision: str) -> None:
 
 
 def _is_cell(checked: Checked, bodies: list[Body]) -> bool:
-    """Whether every direction does the same, to the boundary cell alone."""
+    """Whether every direction does the same, to the boundary cell alone. Sums go by link."""
     stencil, body = checked.kernel.stencil, bodies[0]
     return (
         stencil is not None
         and checked.kind == "mean"
         and len(body.directions) == len(stencil) - 1
+        and not checked.declared("sum")
+        and all(node.data.place == Place("outside") for node in body.nodes if node.op == "draw")
         and all(e.place == Place("outside") and not e.role for e in body.loads + body.stores)
     )

@@ -128,6 +128,15 @@ class Algebra:
             node = self.graph.node("divide", self.add(self.multiply(node, divisor)), divisor)
         return self.graph.node(op, node)
 
+    def modulo(self, node: Node, divisor: Node) -> Node:
+        """The step is divided as the 64-bit integer that it is."""
+        if (node.op, node.data, divisor.op) == ("step", 0, "number") and (
+            divisor.data.denominator == 1 and 0 < divisor.data <= _LARGEST_WHOLE_FLOAT
+        ):
+            return self.graph.node("step", *node.args, data=int(divisor.data))
+        times = self.rounded("floor", self.product([(node, 1), (divisor, -1)]))
+        return self.subtract(node, self.multiply(divisor, times))
+
     def truth(self, value: bool) -> Node:
         return self.graph.node("truth", data=value, type="bool")
 
@@ -196,6 +205,8 @@ class Algebra:
             return node.args[0]
         if node.op in ("coordinate", "floor", "ceil"):
             return graph.node("to_int", node, type="int")
+        if node.op == "step":
+            return graph.node("step", *node.args, data=node.data, type="int")
         if node.op == "sum":
             return self._fold("add", map(self.scale, node.data, node.args))
         if node.op == "scale":

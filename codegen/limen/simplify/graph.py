@@ -11,10 +11,13 @@ from fractions import Fraction
 from hashlib import blake2b
 from typing import Any, Literal
 
-Type = Literal["real", "int", "bool"]
+Type = Literal["real", "int", "bool", "seed", "clock", "draw"]
 
 # Leaves of these kinds come first, in this order, wherever order is free.
-_LEAVES = ("load", "payload", "coordinate", "in_domain", "parameter", "number", "truth")
+_UNIFORM_LEAVES = ("parameter", "number", "truth", "seed", "clock")
+_LEAVES = ("load", "payload", "coordinate", "in_domain", *_UNIFORM_LEAVES)
+# The host cannot compute these, as one launch may take several steps, or be replayed.
+_READ_THE_CLOCK = ("step", "draw")
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
@@ -45,10 +48,10 @@ class Graph:
         digest = blake2b(text, digest_size=12).digest()
         if args:
             key = 1 + max(arg.key[0] for arg in args), min(arg.key[1] for arg in args), digest
-            uniform = all(arg.uniform for arg in args)
+            uniform = op not in _READ_THE_CLOCK and all(arg.uniform for arg in args)
         else:
             key = 0, (_LEAVES.index(op), data), digest
-            uniform = op in ("parameter", "number", "truth")
+            uniform = op in _UNIFORM_LEAVES
         self._nodes[identity] = node = Node(op, args, data, type, uniform, key)
         return node
 

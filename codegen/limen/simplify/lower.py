@@ -142,8 +142,7 @@ class Lowering:
             case "floor" | "ceiling":
                 return algebra.rounded(name.removesuffix("ing"), *args)
             case "Mod":
-                times = algebra.rounded("floor", algebra.product([(args[0], 1), (args[1], -1)]))
-                return algebra.subtract(args[0], algebra.multiply(args[1], times))
+                return algebra.modulo(*args)
             case "sign":
                 return self._step(args[0], algebra.graph.number(-1), algebra.zero)
             case "Heaviside":

@@ -50,6 +50,17 @@ class Element:
         return direction if self.role == "D" else stencil.opposite(direction)
 
 
+@dataclass(frozen=True, order=True)
+class Batch:
+    """The random numbers of one call of the generator, from number `SIZE * index` on."""
+
+    SIZE = 4
+
+    distribution: str
+    index: int
+    place: Place
+
+
 def _in_all(groups: Iterable[set[_T]]) -> set[_T]:
     return set.intersection(*groups)
 
