@@ -48,3 +48,12 @@ def relaxation_rate(name: str, value: Scalar) -> Expr:
     if result.is_number and not (result.is_positive and result < 2):
         raise SpecError(f"the relaxation rate `{name}` must lie in (0, 2), but is {value}")
     return result
+
+
+def into(name: str, field: Field | None, values: Sequence[Expr]) -> dict[Expr, Expr]:
+    """The stores of `values` into a field, if one is given."""
+    if field is None:
+        return {}
+    if not isinstance(field, Field):
+        raise SpecError(f"{name} must be a Field to write into, not {field!r}")
+    return dict(zip(vector(name, field, len(values)), values, strict=True))

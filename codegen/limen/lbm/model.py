@@ -1,6 +1,7 @@
 """A lattice Boltzmann model: what its sweeps and boundaries have to agree on."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Literal, get_args
 
@@ -13,6 +14,7 @@ from limen.lbm.collisions import TRT, Arrival, Collision
 from limen.lbm.inputs import Components, Scalar
 from limen.lbm.moments import HALF, Moments, Vector, label, powers
 from limen.lbm.state import State, axis_pairs, deviatoric, squared_norm
+from limen.lbm.tracer import arriving
 
 Forcing = Literal["guo", "shan-chen", "exact-difference"]
 
@@ -89,6 +91,12 @@ class Model:
 
     def arrival(self) -> Arrival:
         """Pulls the populations that the next collision of the own cell will see."""
+        during = copy(self)
+        during.rate, *during.force = map(arriving, (self.rate, *self.force))
+        during.smagorinsky = None if self.smagorinsky is None else arriving(self.smagorinsky)
+        return during._arrival()
+
+    def _arrival(self) -> Arrival:
         pulled = self._centred([self.f[-c, q] for q, c in enumerate(self.stencil.directions)])
         all_moments = moments.from_populations(self.stencil, pulled)
         state = self._observe(all_moments, -HALF)

@@ -1,6 +1,6 @@
 """The kernels that visit every cell: the time step, initialisation and read-out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,18 +10,27 @@ from limen import Field, Kernel, SpecError, let, sweep
 from limen.lbm import inputs
 from limen.lbm.inputs import Components, Scalar
 from limen.lbm.model import Model
-from limen.lbm.moments import Vector, powers
+from limen.lbm.moments import powers
 from limen.lbm.state import deviatoric
+from limen.lbm.tracer import Tracer
 
 Stores = dict[Any, Expr]
 
 
-def stream_collide(model: Model, name: str, *, threads: int = 256) -> Kernel:
-    """One time step: pulls the populations and collides them."""
+def stream_collide(
+    model: Model, name: str, *, tracers: Sequence[Tracer] = (), threads: int = 256
+) -> Kernel:
+    """One time step: pulls the populations and collides them, with those of the `tracers`."""
+    if not isinstance(tracers, Sequence) or not all(isinstance(t, Tracer) for t in tracers):
+        raise SpecError(f"tracers takes a list of Tracer objects, not {tracers!r}")
 
     def step() -> Stores:
-        after = model.stored(model.collision.collide(model.arrival()))
-        return {model.f.next[q]: value for q, value in enumerate(after)}
+        arrival = model.arrival()
+        after = model.stored(model.collision.collide(arrival))
+        stores = {model.f.next[q]: value for q, value in enumerate(after)}
+        for tracer in tracers:
+            stores |= tracer.step(tracer.vector("the flow", arrival.equilibrium.velocity))
+        return stores
 
     kind = "compressible" if model.compressible else "incompressible"
     step.__doc__ = (
@@ -81,9 +90,9 @@ def read_out(
         """Reads the state of the flow from the populations."""
         state = model.state()
         return {
-            **_into("density", density, [state.density]),
-            **_into("pressure", pressure, [state.pressure]),
-            **_into("velocity", velocity, state.velocity),
+            **inputs.into("density", density, [state.density]),
+            **inputs.into("pressure", pressure, [state.pressure]),
+            **inputs.into("velocity", velocity, state.velocity),
         }
 
     return _sweep(model, name, read)
@@ -99,7 +108,7 @@ def read_stress(model: Model, name: str, *, stress: Field) -> Kernel:
         """Reads the deviatoric viscous stress that the next collision will see."""
         arrival = model.arrival()
         shear, factor = deviatoric(arrival.deviation), let("factor", arrival.rate / 2 - 1)
-        return _into("stress", stress, [factor * shear[i] for i in _tensor_order(model)])
+        return inputs.into("stress", stress, [factor * shear[i] for i in _tensor_order(model)])
 
     return _sweep(model, name, read)
 
@@ -114,11 +123,3 @@ def _tensor_order(model: Model) -> list[tuple[int, ...]]:
     d = model.dimensions
     cross = [powers(d, a, b) for a in range(d) for b in range(a + 1, d)]
     return [powers(d, a, a) for a in range(d)] + cross
-
-
-def _into(name: str, field: Field | None, values: Vector) -> Stores:
-    if field is None:
-        return {}
-    if not isinstance(field, Field):
-        raise SpecError(f"{name} must be a Field to write into, not {field!r}")
-    return dict(zip(inputs.vector(name, field, len(values)), values, strict=True))
