@@ -5,9 +5,10 @@ from functools import cache, reduce
 import numpy as np
 import sympy
 
-from limen import Link
 from limen.expressions import subexpressions
+from limen.noise import Draw
 from limen.symbols import Access, Coordinate, Declared, DomainTest, Let
+from limen.trace import trace
 
 _JOINED = {sympy.Add: " + ", sympy.Mul: " * ", sympy.And: " & ", sympy.Or: " | "}
 _CALLED = {sympy.Max: np.maximum, sympy.Min: np.minimum}
@@ -38,10 +39,14 @@ def _source(part, names, leaves):
 
 
 @cache
-def program(kernel, direction=None):
+def _cases(kernel):
+    return trace(kernel).cases
+
+
+@cache
+def program(kernel, direction=0):
     """A kernel's targets, the symbols that it reads, and a function from the ones to the others."""
-    link = () if direction is None else (Link(kernel.stencil, direction),)
-    stores = {key: sympy.sympify(value) for key, value in (kernel.function(*link) or {}).items()}
+    stores = _cases(kernel).get(direction, {})
     names, leaves, lines = {}, [], ["def run(leaf):"]
     for part in subexpressions(stores.values()):
         lines.append(f"  v{len(names)} = {_source(part, names, leaves)}")
@@ -55,7 +60,8 @@ def program(kernel, direction=None):
 class Lattice:
     """A periodic grid. Cells that a boundary owns hold NaN, so any use of them shows.
 
-    Fields are arrays [component, x, y(, z)] in `fields`; parameters are given by name.
+    Fields are arrays [component, x, y(, z)] in `fields`; parameters are given by name. Boundaries
+    write the field `f`. Random numbers are NumPy's.
     """
 
     def __init__(self, model, shape, dtype=np.float64, **parameters):
@@ -68,6 +74,7 @@ class Lattice:
         self._boundaries = []
         self._cells = np.arange(self.fluid.size).reshape(shape)
         self._neighbours = {}
+        self._random = np.random.default_rng(1)
 
     @property
     def f(self):
@@ -83,15 +90,21 @@ class Lattice:
     def sweep(self, kernel):
         targets, leaves, run = program(kernel)
         values = run([self._read(leaf, slice(None), (), self.parameters) for leaf in leaves])
-        written = {t.declaration.name: t.declaration.components for t in targets}
-        new = {name: np.empty((count, *self.shape), self.dtype) for name, count in written.items()}
+        new = {}
+        for field in {target.declaration for target in targets}:
+            shape = field.components, *self.shape
+            old = self.fields.get(field.name)
+            new[field.name] = old.copy() if np.shape(old) == shape else np.empty(shape, self.dtype)
         for target, value in zip(targets, values, strict=True):
             new[target.declaration.name][target.component].reshape(-1)[:] = value
         self.fields |= new
 
-    def run(self, step, steps):
+    def run(self, step, steps, before=()):
+        """Each step runs the sweeps `before`, the boundaries, and `step`."""
         links = self._links()
         for _ in range(steps):
+            for kernel in before:
+                self.sweep(kernel)
             self._reflect(links)
             self.sweep(step)
 
@@ -120,6 +133,9 @@ class Lattice:
             return self.fluid.ravel()[self._neighbour(leaf.offset)[cells]]
         if isinstance(leaf, Coordinate):
             return self.position[leaf.axis].ravel()[cells] + (c[leaf.axis] if c else 0)
+        if isinstance(leaf, Draw):
+            assert (leaf.distribution, leaf.offset) == ("uniform", ())
+            return self._random.random(self.fluid.size, self.dtype)[cells]
         assert isinstance(leaf, Declared)
         value = np.asarray(values[leaf.declaration.name], self.dtype)
         return value[leaf.component] if leaf.declaration.components > 1 else value[()]

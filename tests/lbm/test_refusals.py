@@ -2,10 +2,19 @@
 
 import pytest
 
-from limen import D2Q9, D3Q7, D3Q19, Field, Parameter, SpecError, lbm
+from limen import D2Q9, D3Q7, D3Q19, Field, Parameter, SpecError, gradient, lbm
 
 FLAT = lbm.Model(D2Q9)
+HEAT = lbm.Tracer(D3Q7)
 MISTAKES = {
+    "temperature needs MRT.* not Cumulant": lambda: lbm.Model(D2Q9, lbm.Cumulant(), temperature=1),
+    "temperature must be above 0": lambda: lbm.Model(D2Q9, temperature=-1),
+    "a tracer starts with a stencil": lambda: lbm.Tracer(FLAT),
+    "diffusivity must be above 0": lambda: lbm.Tracer(D3Q7, diffusivity=0),
+    "lift on D3Q7 has 1 component": lambda: lbm.buoyancy(HEAT, 0.1),
+    "a list of Tracer": lambda: lbm.stream_collide(FLAT, "K", tracers=HEAT),
+    "the flow on D3Q7 has 2": lambda: lbm.stream_collide(FLAT, "K", tracers=[HEAT]).function(),
+    "own cell only": lambda: lbm.Model(D3Q19, force=gradient(HEAT.value)).arrival(),
     "force on D2Q9 has 3 component": lambda: lbm.Model(D2Q9, force=[1, 0, 0]),
     "force on D3Q19 has 1 component": lambda: lbm.Model(D3Q19, force=Field("force")),
     "rate has 2 component": lambda: lbm.Model(D2Q9, rate=Parameter("omega", 2)),

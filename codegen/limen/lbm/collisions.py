@@ -9,6 +9,7 @@ from sympy import Expr, Rational, S
 
 from limen import Parameter, let
 from limen.lbm import moments
+from limen.lbm.fluctuations import thermal_noise
 from limen.lbm.inputs import Scalar, positive, relaxation_rate, scalar
 from limen.lbm.moments import HALF, Moments, Vector, label
 from limen.lbm.state import State, deviatoric, isotropic, squared_norm
@@ -33,6 +34,8 @@ class Arrival:
     """The stress less that of `equilibrium`."""
     rate: Expr
     """The relaxation rate of shear stress."""
+    temperature: Expr | None = None
+    """kT, if the fluid fluctuates."""
 
     def relaxed(self, bulk: Expr, less: Expr = S.Zero) -> State:
         """The state after the collision: pushed by the force, with its stress relaxed.
@@ -66,7 +69,7 @@ class Collision(ABC):
         """The populations, minus their weights, after the collision."""
 
 
-class _Linear(Collision):
+class Linear(Collision):
     """Relaxes the Hermite moments of the lattice frame towards the second-order equilibrium."""
 
     @abstractmethod
@@ -88,14 +91,19 @@ class _Linear(Collision):
                 added[index] = let("flux", odd * arrival.moments[index] - 2 * drift)
         series = moments.hermite_series(stencil, added)
         keep, swap = let("keep", 1 - (even + odd) / 2), let("swap", (odd - even) / 2)
-        return [
+        after = [
             let("keep_rest", 1 - even) * f[0] + series[0],
             *(keep * f[q] + swap * f[stencil.opposite(q)] + series[q] for q in range(1, len(f))),
         ]
+        if arrival.temperature is None:
+            return after
+        rates = arrival.rate, bulk, odd, even
+        noise = thermal_noise(stencil, arrival.temperature, arrival.equilibrium.inertia, rates)
+        return [relaxed + kick for relaxed, kick in zip(after, noise, strict=True)]
 
 
 @dataclass(frozen=True)
-class SRT(_Linear):
+class SRT(Linear):
     """One relaxation time (BGK): Qian, d'Humières and Lallemand 1992."""
 
     def rates(self, shear: Expr) -> tuple[Expr, Expr, Expr]:
@@ -103,7 +111,7 @@ class SRT(_Linear):
 
 
 @dataclass(frozen=True)
-class TRT(_Linear):
+class TRT(Linear):
     """Two relaxation times: Ginzburg, Verhaeghe and d'Humières 2008.
 
     `magic` is (1/ω⁺ - 1/2)(1/ω⁻ - 1/2). At 3/16 bounce-back walls lie exactly halfway.
@@ -120,7 +128,7 @@ class TRT(_Linear):
 
 
 @dataclass(frozen=True)
-class Regularised(_Linear):
+class Regularised(Linear):
     """Drops what lies beyond the second moments: Latt and Chopard 2006.
 
     `bulk` is the shear rate unless given.
@@ -155,7 +163,7 @@ class _GivenRates:
 
 
 @dataclass(frozen=True)
-class MRT(_GivenRates, _Linear):
+class MRT(_GivenRates, Linear):
     """Moments that are orthogonal under the weights: Dünweg, Schiller and Ladd 2007."""
 
     bulk: Scalar = _BULK

@@ -10,7 +10,7 @@ from sympy import Expr, Rational, S, sqrt
 from limen import D2Q9, D3Q15, D3Q19, D3Q27, Field, Parameter, SpecError, Stencil, let
 from limen.kernel import checked_precisions
 from limen.lbm import inputs, moments
-from limen.lbm.collisions import TRT, Arrival, Collision
+from limen.lbm.collisions import TRT, Arrival, Collision, Linear
 from limen.lbm.inputs import Components, Scalar
 from limen.lbm.moments import HALF, Moments, Vector, label, powers
 from limen.lbm.state import State, axis_pairs, deviatoric, squared_norm
@@ -39,6 +39,7 @@ class Model:
         smagorinsky: Scalar | None = None,
         force: Components | None = None,
         forcing: Forcing = "guo",
+        temperature: Scalar | None = None,
         zero_centred: bool = True,
         precisions: Sequence[str] = ("f32", "f64"),
         field: str = "f",
@@ -48,6 +49,11 @@ class Model:
         _check_lattice(stencil, self.collision)
         if forcing not in get_args(Forcing):
             raise SpecError(f"forcing must be one of {get_args(Forcing)}, not {forcing!r}")
+        if temperature is not None and not isinstance(self.collision, Linear):
+            raise SpecError(
+                "a temperature needs MRT, SRT, TRT or Regularised, whose modes fluctuate "
+                f"independently, not {type(self.collision).__name__}"
+            )
         if "f16" in precisions and not zero_centred:
             raise SpecError("f16 has too few digits for plain populations: keep zero_centred=True")
         self.dimensions = stencil.dimensions
@@ -60,6 +66,9 @@ class Model:
             None if smagorinsky is None else inputs.scalar("smagorinsky", smagorinsky)
         )
         self.force = self.vector("force", [0] * self.dimensions if force is None else force)
+        self.temperature = (
+            None if temperature is None else inputs.positive("temperature", temperature)
+        )
         self.f = Field(field, lattice=stencil)
 
     def vector(self, name: str, value: Components) -> list[Expr]:
@@ -93,7 +102,10 @@ class Model:
         """Pulls the populations that the next collision of the own cell will see."""
         during = copy(self)
         during.rate, *during.force = map(arriving, (self.rate, *self.force))
-        during.smagorinsky = None if self.smagorinsky is None else arriving(self.smagorinsky)
+        during.smagorinsky, during.temperature = (
+            None if value is None else arriving(value)
+            for value in (self.smagorinsky, self.temperature)
+        )
         return during._arrival()
 
     def _arrival(self) -> Arrival:
@@ -103,7 +115,8 @@ class Model:
         rate = self._local_rate(state)
         target = self._force_stress(state, rate)
         deviation = {i: let(f"neq_{label(i)}", state.stress[i] - target[i]) for i in target}
-        return Arrival(pulled, all_moments, replace(state, stress=target), deviation, rate)
+        equilibrium = replace(state, stress=target)
+        return Arrival(pulled, all_moments, equilibrium, deviation, rate, self.temperature)
 
     def _centred(self, stored: Vector) -> list[Expr]:
         if self.zero_centred:
