@@ -34,7 +34,7 @@ const std::string* other_changing(const Participants& kernels, const BlockState&
 /// Why a boundary must run as a list; empty if it need not.
 std::string why_list(const Analysis& scheme, const Participants& kernels, const BlockState& block,
                      const Participant& boundary) {
-  if (boundary.entries.size() == 0) return {};
+  if (boundary.idle) return {};
   const std::string name = boundary.facts->traits.name;
   const bool streams = scheme.evolution.form == Evolution::Form::streaming;
   const LinkUse use = link_use_of(*boundary.facts, scheme.evolution.lattice);
@@ -74,8 +74,7 @@ std::string why_no_tiles(const Analysis& scheme, const Participants& kernels,
     return "tiles carry only '" + scheme.field + "' from step to step, not '" + *other + "'";
   }
   for (std::size_t k = 1; k < kernels.size(); ++k) {
-    if (kernels[k].entries.size() > 0 &&
-        !link_use_of(*kernels[k].facts, scheme.evolution.lattice).in_tile) {
+    if (!kernels[k].idle && !link_use_of(*kernels[k].facts, scheme.evolution.lattice).in_tile) {
       return kernels[k].facts->traits.name +
              std::string(" reads populations that a tile no longer holds");
     }
@@ -109,7 +108,7 @@ Analysis::Analysis(const Participants& kernels, const BlockState& block)
   owned = block.find(field).memory != nullptr;
   // Boundaries keep their order, so those before a list are lists too.
   for (std::size_t k = 1; k < kernels.size(); ++k) {
-    marked |= kernels[k].facts->traits.kind == Kind::mean && kernels[k].entries.size() > 0;
+    marked |= kernels[k].facts->traits.kind == Kind::mean && !kernels[k].idle;
     std::string why = why_list(*this, kernels, block, kernels[k]);
     if (why.empty()) continue;
     why_lists = std::move(why);

@@ -12,6 +12,12 @@ namespace limen::detail {
 struct Analysis {
   Analysis(const Participants& kernels, const BlockState& block);
 
+  [[nodiscard]] bool streams() const { return evolution.form == Evolution::Form::streaming; }
+  /// Whether a schedule runs the scheme's own kernels at all.
+  [[nodiscard]] bool fuses(Schedule schedule) const {
+    return schedule != Schedule::lists && (streams() || first_fused == 1);
+  }
+
   Evolution evolution;
   std::string field;  ///< The one that evolves.
   bool in_place = false;

@@ -14,7 +14,6 @@
 #include <optional>
 #include <vector>
 
-#include <limen/advance/gpu_tiles.hpp>
 #include <limen/device/threads.hpp>
 #include <limen/execute/cpu_caches.hpp>
 

@@ -5,21 +5,11 @@
 #include <cstdint>
 #include <limits>
 
-#include <limen/device/device.hpp>
-
 namespace limen::detail {
 
-namespace {
-
-int pieces(int length, int piece) { return (length + piece - 1) / piece; }
-
-}  // namespace
-
-std::size_t most_shared_bytes() { return gpu_properties().most_shared_bytes_per_block; }
-
-Tiles choose_tiles(const TileKernel& kernel, const Geometry& geometry) {
+Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const GpuProperties& gpu) {
   constexpr int most_chunks = 4096;
-  const GpuProperties gpu = gpu_properties();
+  const Geometry& geometry = request.geometry;
   const bool flat = geometry.dimensions == 2;
   const Cell size = flat ? marching<2>(geometry.size) : geometry.size;
   const std::int64_t at_once = std::int64_t{gpu.multiprocessors} * kernel.resident;
@@ -42,7 +32,8 @@ Tiles choose_tiles(const TileKernel& kernel, const Geometry& geometry) {
       const Cell count{pieces(size.x, kernel.core_x), pieces(size.y, core_y),
                        pieces(size.z, chunk)};
       // Tiles at walls are slower, so the last wave ends raggedly. A plane has a fixed cost too.
-      const std::int64_t waves = (Box{{}, count}.count() + at_once - 1) / at_once;
+      const std::int64_t waves =
+          (Box{{}, count}.count() * request.side_by_side + at_once - 1) / at_once;
       const double time = (static_cast<double>(waves) + 0.3) * (chunk + 2 * kernel.halo + 1) *
                           (rows + 0.3 * kernel.most_rows);
       if (time >= least_time) continue;

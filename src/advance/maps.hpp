@@ -21,11 +21,11 @@ struct Maps {
   std::string obstacle;  ///< What in this geometry rules out fusing, if anything.
 
   /// Of the boundaries from `first` on. For `tiles`, a ghost cell that is pulled from with no
-  /// boundary in between counts as a link too.
-  static Maps of_links(const Geometry& geometry, const Participants& kernels, std::size_t first,
-                       bool tiles);
+  /// boundary in between counts as a link too. Nothing depends on cells that are not `needed`.
+  static Maps of_links(const Geometry& geometry, Box needed, const Participants& kernels,
+                       std::size_t first, bool tiles);
   static Maps of_held_cells(const Geometry& geometry, const Participants& kernels);
-  static Maps of_marked_cells(const Geometry& geometry, const Participants& kernels);
+  static Maps of_marked_cells(const Geometry& geometry, Box needed, const Participants& kernels);
 };
 
 /// Copies a box of a field from its array at a parity to the other one.

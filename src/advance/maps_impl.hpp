@@ -28,6 +28,7 @@ struct LinkMapBuilder {
 
   LinkMap map;
   Box interior;
+  Box needed;
   Cell period;
   Stencil lattice;
   bool tiles;
@@ -38,7 +39,8 @@ struct LinkMapBuilder {
     return map.words[interior.index_of(cell)];
   }
   LIMEN_INLINE void conflict(Cell cell) const {
-    atomic_min(&findings->conflict, static_cast<std::uint64_t>(interior.index_of(cell)));
+    if (needed.contains(cell))
+      atomic_min(&findings->conflict, static_cast<std::uint64_t>(interior.index_of(cell)));
   }
 
   /// `owner` is a boundary's bit, or `indirect`.
@@ -64,7 +66,8 @@ struct LinkMapBuilder {
     const std::uint32_t marks = word(cell);
     if (marks == LinkMap::solid) return 0;
     const bool at_face = !interior.grown({-1, -1, lattice.dimensions == 3 ? -1 : 0}).contains(cell);
-    const std::uint32_t open = tiles && at_face ? unlinked(cell, false) : 0;
+    const std::uint32_t open =
+        tiles && at_face && needed.contains(cell) ? unlinked(cell, false) : 0;
     const bool simple = open == 0 && !LinkMap::has_record(marks) && set_bits(marks & owners) <= 1;
     return simple ? 0 : (marks & LinkMap::links) | open;
   }
@@ -118,8 +121,8 @@ struct LinkMapBuilder {
 };
 
 template <class Backend>
-Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, const Participants& kernels,
-                                      std::size_t first, bool tiles) {
+Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, Box needed,
+                                      const Participants& kernels, std::size_t first, bool tiles) {
   Maps maps;
   const Box interior = geometry.interior();
   const bool all_periodic =
@@ -131,8 +134,9 @@ Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, const Participan
   const Stencil lattice = evolution_of(*kernels[0].facts).lattice;
   maps.words = Buffer<std::uint32_t, Backend>(static_cast<std::size_t>(interior.count()));
   auto findings = to_backend<Backend>(std::vector<MapFindings>(1));
-  LinkMapBuilder builder{{maps.words.data()}, interior,       geometry.own_period(), lattice, tiles,
-                         first == 1,          findings.data()};
+  LinkMapBuilder builder{
+      {maps.words.data()}, interior,       needed, geometry.own_period(), lattice, tiles,
+      first == 1,          findings.data()};
 
   int owners = 0;
   for (std::size_t k = 1; k < kernels.size(); ++k) {
@@ -218,7 +222,7 @@ Maps<Backend> Maps<Backend>::of_held_cells(const Geometry& geometry, const Parti
 }
 
 template <class Backend>
-Maps<Backend> Maps<Backend>::of_marked_cells(const Geometry& geometry,
+Maps<Backend> Maps<Backend>::of_marked_cells(const Geometry& geometry, Box needed,
                                              const Participants& kernels) {
   const Box interior = geometry.interior();
   const Cell period = geometry.own_period();
@@ -264,7 +268,7 @@ Maps<Backend> Maps<Backend>::of_marked_cells(const Geometry& geometry,
               const Cell inside = wrapped(cell - stencil.offset(d), period);
               bad |= has_bit(links, d) && (!interior.contains(inside) || marked.word(inside) != 0);
             }
-            if (bad)
+            if (bad && needed.contains(cell))
               atomic_min(&found->conflict, static_cast<std::uint64_t>(marked.cells.index_of(cell)));
           });
     }

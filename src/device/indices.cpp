@@ -1,4 +1,3 @@
-#include <bit>
 #include <limen/device/error.hpp>
 #include <limen/device/indices.hpp>
 
@@ -19,12 +18,6 @@ std::int64_t count_indices(const std::int64_t* begin, const std::int64_t* end, s
     throw Error("a loop cannot cover 2^63 indices or more");
   }
   return count;
-}
-
-Divisor::Divisor(std::uint32_t divisor)
-    : shift_(static_cast<std::uint32_t>(std::bit_width(divisor - 1))) {
-  const std::uint64_t excess = (std::uint64_t{1} << shift_) - divisor;
-  multiplier_ = static_cast<std::uint32_t>((excess << 32U) / divisor + 1);
 }
 
 }  // namespace limen::detail

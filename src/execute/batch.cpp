@@ -17,6 +17,29 @@ bool serves(const Batch<Backend>& batch, Blocks<Backend> blocks) {
                             });
 }
 
+template <class Stamp>
+bool is_flipped(const Stamp& stamp) {
+  return stamp.odd != stamp.block->odd;
+}
+
+template <class Backend>
+std::string why_outdated(const Batch<Backend>& batch, const Facts& facts, FieldNames fields,
+                         std::uint64_t kernel_revision) {
+  if (batch.kernel_revision != kernel_revision) return "its lists or its outer width have changed";
+  if (!std::ranges::equal(batch.fields, fields,
+                          [](const auto& a, const auto* b) { return a == *b; }))
+    return "its fields have changed";
+  for (const auto& stamp : batch.stamps) {
+    const BlockState& block = *stamp.block;
+    if (stamp.revision != block.revision) return "a field of " + block.label() + " has moved";
+    if (facts.traits.kind == Kind::sweep && stamp.outer_depth != block.outer_depth)
+      return "a boundary has widened the outer part of " + block.label();
+    if (is_flipped(stamp) != is_flipped(batch.stamps[0]))
+      return block.label() + " is out of step with the first";
+  }
+  return {};
+}
+
 }  // namespace
 
 std::uint64_t new_revision() {
@@ -54,27 +77,17 @@ typename Batches<Backend>::Found Batches<Backend>::find(const Facts& facts, Bloc
       std::ranges::find_if(batches_, [&](const auto& each) { return serves(each, blocks); });
   if (batch == batches_.end())
     refuse(facts, "call prepare with these blocks before a launch over them");
-  const auto outdated = [&](const std::string& cause) {
-    refuse(facts, cause + "; call prepare again");
-  };
-  if (batch->kernel_revision != kernel_revision)
-    outdated("its lists or its outer width have changed");
-  if (!std::ranges::equal(batch->fields, fields,
-                          [](const auto& a, const auto* b) { return a == *b; })) {
-    outdated("its fields have changed");
-  }
+  const std::string cause = why_outdated(*batch, facts, fields, kernel_revision);
+  if (!cause.empty()) refuse(facts, cause + "; call prepare again");
+  return {&*batch, is_flipped(batch->stamps[0]) ? blocks.size() : 0};
+}
 
-  const bool flipped = batch->stamps[0].odd != batch->stamps[0].block->odd;
-  for (const auto& stamp : batch->stamps) {
-    const BlockState& block = *stamp.block;
-    if (stamp.revision != block.revision) outdated("a field of " + block.label() + " has moved");
-    if (facts.traits.kind == Kind::sweep && stamp.outer_depth != block.outer_depth) {
-      outdated("a boundary has widened the outer part of " + block.label());
-    }
-    if ((stamp.odd != block.odd) != flipped)
-      outdated(block.label() + " is out of step with the first");
-  }
-  return {&*batch, flipped ? blocks.size() : 0};
+template <class Backend>
+bool Batches<Backend>::has(const Facts& facts, Blocks<Backend> blocks, FieldNames fields,
+                           std::uint64_t kernel_revision) const {
+  return std::ranges::any_of(batches_, [&](const auto& each) {
+    return serves(each, blocks) && why_outdated(each, facts, fields, kernel_revision).empty();
+  });
 }
 
 template class Batches<Cpu>;

@@ -20,6 +20,7 @@ namespace limen::detail {
 namespace {
 
 constexpr int most_bodies = 1 << 20;
+constexpr const char* own_links_only = "has links or payloads for each block's own cells only";
 
 void check_fields(const Facts& facts, FieldNames fields, const BlockState& block,
                   Overhang overhang) {
@@ -78,12 +79,15 @@ std::size_t Bindings<Backend>::position(const BlockState& block) const {
 }
 
 template <class Backend>
-const Binding<Backend>& Bindings<Backend>::of(const BlockState& block) const {
+bool Bindings<Backend>::has(const BlockState& block) const {
   const std::size_t at = position(block);
-  if (at == bindings_.size() || bindings_[at].block != &block) {
-    refuse(*facts_, block.label() + " was never bound; call bind first");
-  }
-  return bindings_[at];
+  return at < bindings_.size() && bindings_[at].block == &block;
+}
+
+template <class Backend>
+const Binding<Backend>& Bindings<Backend>::of(const BlockState& block) const {
+  if (!has(block)) refuse(*facts_, block.label() + " was never bound; call bind first");
+  return bindings_[position(block)];
 }
 
 template <class Backend>
@@ -108,9 +112,10 @@ ListRange Bindings<Backend>::range(const BlockState& block, Part part) const {
 }
 
 template <class Backend>
-void Bindings<Backend>::bind(const Block<Backend>& block, FieldNames fields,
-                             const MakeList& make_list, const PayloadSource& payload) {
-  BlockState& state = *block.state();
+Binding<Backend> Bindings<Backend>::make_binding(const Block<Backend>& block, FieldNames fields,
+                                                 const MakeList& make_list,
+                                                 const PayloadSource& payload) {
+  const BlockState& state = *block.state();
   check_fields(*facts_, fields, state, {});
   const auto named_list = [&] {
     try {
@@ -124,19 +129,58 @@ void Bindings<Backend>::bind(const Block<Backend>& block, FieldNames fields,
   Binding<Backend> binding{block.state(), &state, named_list()};
   check_fields(*facts_, fields, state, binding.list.overhang());
   store_payloads(binding, payload, false);
+  return binding;
+}
 
-  std::erase_if(bindings_,
-                [&](const auto& old) { return old.block == &state || old.owner.expired(); });
-  bindings_.insert(bindings_.begin() + static_cast<std::ptrdiff_t>(position(state)),
-                   std::move(binding));
+template <class Backend>
+void Bindings<Backend>::insert(Binding<Backend> binding) {
+  const auto at = static_cast<std::ptrdiff_t>(position(*binding.block));
+  bindings_.insert(bindings_.begin() + at, std::move(binding));
+}
+
+template <class Backend>
+void Bindings<Backend>::bind(const Block<Backend>& block, FieldNames fields,
+                             const MakeList& make_list, const PayloadSource& payload,
+                             const MakeList& make_wide_list) {
+  BlockState& state = *block.state();
+  Binding<Backend> binding = make_binding(block, fields, make_list, payload);
+  std::optional<Binding<Backend>> wide;
+  if (state.wide && (!make_wide_list || payload.count)) {
+    binding.why_narrow = own_links_only;
+  } else if (state.wide) {
+    try {
+      wide = make_binding(block.wide(), fields, make_wide_list, payload);
+    } catch (const Error& error) {
+      binding.why_narrow = std::string("has no list for the halo (") + error.what() + ")";
+    }
+  }
+
+  std::erase_if(bindings_, [&](const auto& old) {
+    return old.block == &state || old.block == state.wide.get() || old.owner.expired();
+  });
+  insert(std::move(binding));
+  if (wide) insert(std::move(*wide));
   state.outer_depth = std::max(state.outer_depth, outer_depth(*facts_));
   revision_ = new_revision();
+}
+
+template <class Backend>
+void Bindings<Backend>::set_why_narrow(Binding<Backend>& binding, const std::string& why) {
+  if (std::exchange(binding.why_narrow, why) != why) binding.list_revision = new_revision();
 }
 
 template <class Backend>
 void Bindings<Backend>::update(const BlockState& block, const PayloadSource& payload) {
   Binding<Backend>& binding = mutable_of(block);
   store_payloads(binding, payload, binding.payloads.entry_stride != 0);
+  if (!block.wide || !has(*block.wide)) return;
+  try {
+    if (!payload.count) update(*block.wide, payload);
+  } catch (...) {
+    set_why_narrow(binding, own_links_only);
+    throw;
+  }
+  set_why_narrow(binding, payload.count ? own_links_only : "");
 }
 
 template <class Backend>
@@ -168,6 +212,14 @@ void Bindings<Backend>::store_payloads(Binding<Backend>& binding, const PayloadS
 template <class Backend>
 PayloadArrays Bindings<Backend>::payloads_per_entry(const BlockState& block) {
   Binding<Backend>& binding = mutable_of(block);
+  if (block.wide) {
+    // The caller may write to them at any time from now on.
+    set_why_narrow(binding, own_links_only);
+    if (has(*block.wide)) {
+      bindings_.erase(bindings_.begin() + static_cast<std::ptrdiff_t>(position(*block.wide)));
+      return payloads_per_entry(block);
+    }
+  }
   if (binding.payloads.entry_stride == 0) {
     std::vector<std::byte> bytes = to_host(binding.payload_memory);
     const PayloadArrays shared{bytes.data(), 0, 1};

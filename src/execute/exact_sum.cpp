@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include <limen/domain/ranks.hpp>
+
 namespace limen {
 
 void ExactSum::carry() {
@@ -36,6 +38,13 @@ double ExactSum::value() const {
     sum += std::ldexp(static_cast<double>(size.words_[k]), static_cast<int>(k * digit_bits) - 1075);
   }
   return negative ? -sum : sum;
+}
+
+void total(const Ranks& ranks, std::span<ExactSum> sums) {
+  for (ExactSum& sum : sums) sum.carry();
+  ranks.add(
+      {reinterpret_cast<std::uint64_t*>(sums.data()), sums.size_bytes() / sizeof(std::uint64_t)});
+  for (ExactSum& sum : sums) sum.carry();
 }
 
 }  // namespace limen

@@ -37,9 +37,10 @@ void check_field(const Facts& facts, const SlotFacts& slot, const BlockState& bl
   }
   if (use.next && !field.has_next()) refuse_as("needs a .next array");
   const int layers = ghost_layers_needed(facts, slot, field, overhang);
-  if (layers > field.ghost) {
-    refuse_as("has " + std::to_string(field.ghost) + " ghost layers but needs " +
-              std::to_string(layers));
+  // Lists go only as deep as the layers that were asked for.
+  const int ghost = field.ghost - (facts.traits.kind == Kind::sweep ? field.halo : 0);
+  if (layers > ghost) {
+    refuse_as("has " + std::to_string(ghost) + " ghost layers but needs " + std::to_string(layers));
   }
 }
 

@@ -28,12 +28,13 @@ inline ListRule list_rule(const Facts& facts, FieldNames fields, const BlockStat
   rule.directions = traits.directions & traits.stencil.moving();
   rule.reach = std::max(facts.reach, 1);
   rule.tests_domain = traits.tests_domain;
-  if (traits.kind == Kind::cell) {
-    // A sweep can read as deep into a wall as the field has ghost layers.
-    rule.depth = most_ghost_layers;
-    for (std::size_t s = 0; s < fields.size(); ++s) {
-      rule.depth = std::clamp(block.find(*fields[s], *facts.slots[s].element).ghost, 1, rule.depth);
-    }
+  // A sweep can read as deep into a wall, or across a seam, as the field has ghost layers.
+  rule.depth = traits.kind == Kind::link ? 1 : most_ghost_layers;
+  for (std::size_t s = 0; s < fields.size() && traits.kind != Kind::link; ++s) {
+    const StoredField& field = block.find(*fields[s], *facts.slots[s].element);
+    rule.depth = std::min(rule.depth, std::max(field.ghost - field.halo, 1));
+    if (traits.kind == Kind::mean)
+      rule.depth = std::min(rule.depth, field.ghost - 1 - facts.slots[s].reach);
   }
   for (int d = 1; d < traits.stencil.size && traits.kind != Kind::cell; ++d) {
     for (const Access& read : facts.reads) {

@@ -10,10 +10,6 @@ namespace limen::detail {
 
 namespace {
 
-std::uint32_t pieces(int length, int piece) {
-  return static_cast<std::uint32_t>((length + piece - 1) / piece);
-}
-
 /// Shapes a slab's tiles so that warps cover whole sectors, and share the rows that they read.
 void align_for_warps(Slab& slab) {
   constexpr int sector_cells = 8;
@@ -25,12 +21,13 @@ void align_for_warps(Slab& slab) {
   if (slab.packet.x == 1) return;
 
   // The widest tile that leaves few lanes idle.
-  const std::uint32_t packets = pieces(slab.box.end.x - slab.first.x, slab.packet.x);
+  const auto packets =
+      static_cast<std::uint32_t>(pieces(slab.box.end.x - slab.first.x, slab.packet.x));
   slab.lane_bits = 5;
   while (slab.lane_bits > 2 && (0 - packets) % (1U << slab.lane_bits) > packets / 8)
     --slab.lane_bits;
   constexpr std::uint32_t tile_bits = 8;
-  const std::uint32_t rows = pieces(size.y, slab.packet.y);
+  const auto rows = static_cast<std::uint32_t>(pieces(size.y, slab.packet.y));
   slab.row_bits = std::min<std::uint32_t>(tile_bits - slab.lane_bits, std::bit_width(rows / 16));
 }
 
@@ -54,12 +51,12 @@ void cut_into_slabs(Box box, const Tiling& tiling, Callback<const Slab&> visit) 
   slab.first = box.begin;
   slab.packet = tiling.packet;
   if (tiling.items_per_unit > 1) align_for_warps(slab);
-  const std::uint32_t tiles_x = pieces(box.end.x - slab.first.x, slab.packet.x << slab.lane_bits);
-  const std::uint32_t tiles_y = pieces(size.y, slab.packet.y << slab.row_bits);
-  slab.tiles_x = Divider(tiles_x);
-  slab.tiles_y = Divider(tiles_y);
-  const std::uint32_t items = tiles_x * tiles_y * pieces(size.z, slab.packet.z)
-                              << (slab.lane_bits + slab.row_bits);
+  const Cell tiles{pieces(box.end.x - slab.first.x, slab.packet.x << slab.lane_bits),
+                   pieces(size.y, slab.packet.y << slab.row_bits), pieces(size.z, slab.packet.z)};
+  slab.tiles_x = Divider(static_cast<std::uint32_t>(tiles.x));
+  slab.tiles_y = Divider(static_cast<std::uint32_t>(tiles.y));
+  const auto items =
+      static_cast<std::uint32_t>(Box{{}, tiles}.count() << (slab.lane_bits + slab.row_bits));
   slab.units = (items - 1) / static_cast<std::uint32_t>(tiling.items_per_unit) + 1;
   visit(slab);
 }

@@ -88,6 +88,8 @@ void Block<Backend>::allocate(const std::string& name, const Element& element,
   field.lattice = options.lattice;
   field.streaming = options.streaming;
   check_shape(*state_, field);
+  field.halo = options.streaming == Streaming::pull ? state_->halo : 0;
+  field.ghost += field.halo;
 
   // A row's west ghost cells end the row before, so that padding is paid once.
   const Box box = geometry().with_ghosts(field.ghost);
@@ -109,7 +111,15 @@ void Block<Backend>::allocate(const std::string& name, const Element& element,
   field.origins[0] = memory->data() + first * field.element_bytes();
   if (two) field.origins[1] = field.origins[0] + array * field.element_bytes();
   field.memory = memory;
-  state_->insert(std::move(field));
+  state_->insert(field);
+  if (field.halo == 0) return;
+
+  const Cell shift = state_->wide->geometry.origin - geometry().origin;
+  for (std::byte*& origin : field.origins) {
+    if (origin != nullptr) origin += stride.to(shift) * field.element_bytes();
+  }
+  field.ghost -= std::exchange(field.halo, 0);
+  state_->wide->insert(std::move(field));
 }
 
 template <class Backend>

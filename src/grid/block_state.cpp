@@ -16,6 +16,7 @@ void count_step(const std::weak_ptr<BlockState>& weak, int by) {
   if (const auto block = weak.lock()) {
     block->odd = !block->odd;
     block->step += by;
+    count_step(block->wide, by);
   }
 }
 
@@ -74,6 +75,12 @@ std::string BlockState::label() const {
 
 void BlockState::refuse(std::string_view field, const std::string& cause) const {
   throw Error("field '" + std::string(field) + "' of " + label() + " " + cause);
+}
+
+void set_step(BlockState& block, std::int64_t step) {
+  if (step < 0) throw Error(block.label() + " cannot be at step " + std::to_string(step));
+  block.step = step;
+  if (block.wide) block.wide->step = step;
 }
 
 void end_step(const std::shared_ptr<BlockState>& block) {

@@ -14,6 +14,7 @@ namespace limen {
 
 template <class Backend>
 Flags<Backend>::Flags(const Block<Backend>& block) : geometry_(block.geometry()) {
+  ghost_ += block.state()->halo;
   for (const StoredField& field : block.state()->fields) ghost_ = std::max(ghost_, field.ghost);
   cells_ = Buffer<std::uint8_t, Backend>(
       static_cast<std::size_t>(geometry_.with_ghosts(ghost_).count()));
@@ -121,6 +122,22 @@ FlagSet Flags<Backend>::values_of(const AnyOf& flags) const {
     set.bits[value / 64U] |= std::uint64_t{1} << (value % 64U);
   }
   return set;
+}
+
+template <class Backend>
+Flags<Backend> Flags<Backend>::widened(const Block<Backend>& block) const {
+  Flags wide(block.wide());
+  if (wide.ghost_ + block.state()->halo > ghost_) {
+    throw Error("the flags have fewer ghost layers than a field; make them after adding it");
+  }
+  wide.names_ = names_;
+  const Cell shift = wide.geometry_.origin - geometry_.origin;
+  const FieldView<std::uint8_t> from = view();
+  const FieldView<std::uint8_t> to = wide.view();
+  synchronize<Backend>();
+  detail::for_cells(StreamView<Backend>{}, wide.geometry_.with_ghosts(wide.ghost_),
+                    [=] LIMEN_HOST_DEVICE(Cell cell) { to(cell) = from(cell + shift); });
+  return wide;
 }
 
 template <class Backend>

@@ -19,7 +19,7 @@ LIMEN_INLINE std::uint64_t mixed(std::uint64_t word) {
 
 /// Combines `term(cell)` over the domain's cells, after all work on the device.
 template <class Backend, class Term, class Combine>
-std::uint64_t reduce_cells(const Geometry& geometry, Domain domain, std::uint64_t identity,
+std::uint64_t reduce_cells(const Geometry& geometry, CellSet domain, std::uint64_t identity,
                            Term term, Combine combine) {
   synchronize<Backend>();
   const Cell n = geometry.size;
@@ -34,7 +34,7 @@ std::uint64_t reduce_cells(const Geometry& geometry, Domain domain, std::uint64_
 
 template <class Backend>
 std::uint64_t Inspect<Backend>::checksum(const BlockState& block, const StoredField& field,
-                                         Domain domain) {
+                                         CellSet domain) {
   const Values values(block.geometry, field, block.odd);
   const Box grid{{}, block.geometry.grid};
   const Cell origin = block.geometry.origin;
@@ -50,7 +50,7 @@ std::uint64_t Inspect<Backend>::checksum(const BlockState& block, const StoredFi
 
 template <class Backend>
 void Inspect<Backend>::check_finite(const BlockState& block, const StoredField& field,
-                                    Domain domain) {
+                                    CellSet domain) {
   if (field.element == &element_of<std::int32_t>) return;
   const Values values(block.geometry, field, block.odd);
   const Box interior = block.geometry.interior();

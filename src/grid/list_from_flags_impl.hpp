@@ -113,6 +113,8 @@ struct EntryFinder {
       wanted |= links & bits_in(interior, inside);
       outer |= links & ~bits_in(inner, inside);
     }
+    const Box seen = interior.grown({depth, depth, stencil.dimensions == 3 ? depth : 0});
+    if (depth > 0) wanted |= linked & bits_in(seen, first);
     if (wanted == 0) return;
     report(0, first, wanted & shared, ~outer, found);
     for (int d = 1; d < stencil.size; ++d) {

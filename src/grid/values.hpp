@@ -32,12 +32,7 @@ class Values {
 
   /// The cells that hold a component.
   [[nodiscard]] Box held(int component) const {
-    Box box = cells_.moved(-place(component).shift);
-    for (int axis = 0; axis < 3; ++axis) {
-      box.begin[axis] = larger(box.begin[axis], cells_.begin[axis]);
-      box.end[axis] = smaller(box.end[axis], cells_.end[axis]);
-    }
-    return box;
+    return common(cells_, cells_.moved(-place(component).shift));
   }
 
   [[nodiscard]] Strides byte_strides() const {

@@ -4,7 +4,7 @@
 #include <random>
 #include <sstream>
 
-#include <limen/grid/divider.hpp>
+#include <limen/device/divider.hpp>
 
 #include "support/grids.hpp"
 

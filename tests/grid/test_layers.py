@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = ["device", "grid", "execute", "advance"]
+LAYERS = ["device", "grid", "domain", "execute", "advance"]
 VENDOR_NAME = re.compile(r"\b(?:cuda|cublas|hip)(?:[A-Z_]|blas)\w*|\b__(?:CUDA|HIP|NVCC)\w*|<hip/")
 
 

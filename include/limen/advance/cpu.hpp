@@ -242,11 +242,12 @@ class StencilRows {
 template <>
 struct PassLoops<Cpu> {
   template <class Spec, class Number>
-  static Tiles tiles(const Geometry& geometry, bool several_steps, bool marked) {
+  static Tiles tiles(const TileRequest& request) {
     constexpr Evolution field = evolution<Spec, Number>;
     constexpr std::size_t bytes =
         sizeof(Stored<KernelOf<Spec, 0>, Number, field.slot>) * field.components;
-    return choose_cpu_tiles(geometry, bytes, (marked ? 2 : 1) * reach<Spec, Number>, several_steps);
+    return choose_cpu_tiles(request.geometry, bytes, (request.marked ? 2 : 1) * reach<Spec, Number>,
+                            request.several_steps);
   }
 
   template <class Spec, class Number>

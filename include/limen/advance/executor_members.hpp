@@ -7,13 +7,11 @@ namespace limen {
 
 template <class Spec, class Number, class Backend>
 detail::Tiles SchemeExecutor<Spec, Number, Backend>::tiles(
-    [[maybe_unused]] const Geometry& geometry, [[maybe_unused]] bool several_steps,
-    [[maybe_unused]] bool marked) {
+    [[maybe_unused]] const detail::TileRequest& request) {
   if constexpr (detail::evolution<Spec, Number>.form == detail::Evolution::Form::none) {
     return {};
   } else {
-    return detail::PassLoops<Backend>::template tiles<Spec, Number>(geometry, several_steps,
-                                                                    marked);
+    return detail::PassLoops<Backend>::template tiles<Spec, Number>(request);
   }
 }
 

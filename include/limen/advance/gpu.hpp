@@ -15,27 +15,27 @@ namespace limen::detail {
 template <>
 struct PassLoops<Gpu> {
   template <class Spec, class Number>
-  static Tiles tiles(const Geometry& geometry, bool several_steps, [[maybe_unused]] bool marked) {
+  static Tiles tiles(const TileRequest& request) {
     using Largest =
         std::conditional_t<streams<Spec, Number>, TilePass<Spec, Number>, Pass<Spec, Number>>;
     if (sizeof(Largest) > most_argument_bytes) return {};
     if constexpr (has_marks<Spec, Number>) {
-      if (marked)
+      if (request.marked)
         return fit(marked_tile_kernel<Spec, Number>,
-                   MarkedTile<Spec, Number>::kernel(several_steps ? 2 : 1), geometry);
+                   MarkedTile<Spec, Number>::kernel(request.several_steps ? 2 : 1), request);
     }
     if constexpr (!streams<Spec, Number>) {
       constexpr int most = stencil_steps<Spec, Number>;
-      if (!several_steps)
+      if (!request.several_steps)
         return fit(stencil_tile_kernel<Spec, Number, 1>, StencilTile<Spec, Number, 1>::kernel(),
-                   geometry);
+                   request);
       return fit(stencil_tile_kernel<Spec, Number, most>, StencilTile<Spec, Number, most>::kernel(),
-                 geometry);
+                 request);
     } else {
       if constexpr (evolution<Spec, Number>.alone) {
-        if (several_steps)
+        if (request.several_steps)
           return fit(streaming_tile_kernel<Spec, Number>, StreamingTile<Spec, Number>::kernel(),
-                     geometry);
+                     request);
       }
       return {.steps = 1};
     }
@@ -64,7 +64,7 @@ struct PassLoops<Gpu> {
             {.blocks = {slab.units}, .threads = {FusedStep<Spec, Number>::threads}, .early = true},
             stream, StreamingPass<Spec, Number>(pass), slab);
       };
-      cut_into_slabs({{}, pass.size}, {.items_per_unit = FusedStep<Spec, Number>::threads},
+      cut_into_slabs(pass.stored, {.items_per_unit = FusedStep<Spec, Number>::threads},
                      Callback<const Slab&>(launch_slab));
     } else if constexpr (evolution<Spec, Number>.alone) {
       shape.threads = {StreamingTile<Spec, Number>::threads(tiles.rows)};
@@ -82,10 +82,11 @@ struct PassLoops<Gpu> {
       largest_shared_bytes > (128 << 10) ? stencil_budget : 2);
 
   template <class Argument>
-  static Tiles fit(void (*function)(Argument), const TileKernel& kernel, const Geometry& geometry) {
-    const Tiles tiles = choose_tiles(kernel, geometry);
-    limen::allow_shared_bytes(function, most_shared_bytes());
-    return tiles;
+  static Tiles fit(void (*function)(Argument), const TileKernel& kernel,
+                   const TileRequest& request) {
+    const GpuProperties gpu = gpu_properties();
+    limen::allow_shared_bytes(function, gpu.most_shared_bytes_per_block);
+    return choose_tiles(kernel, request, gpu);
   }
 };
 

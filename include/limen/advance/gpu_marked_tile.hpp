@@ -44,15 +44,15 @@ class MarkedTile {
     const int rows = pass.tiles.rows;
     const int halo = pass.tiles.steps * lag;
     const int halo_y = dimensions == 3 ? halo : 0;
-    const Cell size = marching<dimensions>(pass.size);
     const Cell period = marching<dimensions>(pass.period);
-    const Cell corner = tile_corner(pass.tiles, width - 2 * halo, rows - 2 * halo_y);
+    const Box own = tile_core<dimensions>(pass, width - 2 * halo, rows - 2 * halo_y);
+    const Cell corner = own.begin;
     const Cell plain{corner.x + tx - halo, corner.y + ty - halo_y, 0};
     const Cell column = wrapped(plain, period);
     const int depth =
         smaller(smaller(tx, width - 1 - tx), dimensions == 3 ? smaller(ty, rows - 1 - ty) : halo);
     const int first = corner.z - halo;
-    const int end = smaller(corner.z + pass.tiles.chunk, size.z) + halo;
+    const int end = own.end.z + halo;
 
     const auto cell_at = [&](int z) LIMEN_INLINED {
       return marching<dimensions>({column.x, column.y, wrapped(z, period.z)});
@@ -96,7 +96,7 @@ class MarkedTile {
         if (interior) Sweep::template apply<Real>(site, pass.template member<0>().constants);
         if (step + 1 < pass.tiles.steps) {
           planes(step + 1, swept).value({}) = site.result;
-        } else if (interior && column == plain) {
+        } else if (plain.x < own.end.x && plain.y < own.end.y) {
           unrolled<components>([&](auto c) LIMEN_INLINED {
             *job.template address<Number, slot + 1, decltype(c)::value>(cell) =
                 site.result[c.value];

@@ -57,10 +57,9 @@ class StencilTile {
     const auto ty = static_cast<int>(threadIdx.y);
     const Cell size = marching<dimensions>(pass.size);
     const int period = marching<dimensions>(pass.period).z;
-    const Cell core{lanes * length - 2 * halo_x, pass.tiles.rows * height - 2 * halo_y,
-                    pass.tiles.chunk};
-    const Cell corner = tile_corner(pass.tiles, core.x, core.y);
-    const Box own = common({corner, corner + core}, {{}, size});
+    const Box own = tile_core<dimensions>(pass, lanes * length - 2 * halo_x,
+                                          pass.tiles.rows * height - 2 * halo_y);
+    const Cell corner = own.begin;
     const Column column(pass, corner + Cell{tx * length - halo_x, ty * height - halo_y, 0}, own);
 
     Shared<0> loaded{shared_memory<Vector<Number>>() +

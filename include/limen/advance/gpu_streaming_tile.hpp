@@ -48,8 +48,11 @@ class StreamingTile {
             dimensions == 3};
   }
 
-  __device__ __forceinline__ explicit StreamingTile(const ThePass& pass)
-      : pass_(pass), corner_(tile_corner(pass.tiles, core, pass.tiles.rows - 2 * halo_y)) {
+  __device__ __forceinline__ explicit StreamingTile(const ThePass& pass) : pass_(pass) {
+    const Box own = tile_core<dimensions>(pass, core, pass.tiles.rows - 2 * halo_y);
+    corner_ = own.begin;
+    end_ = own.end.z;
+
     // The columns that may be stored come first, so that their warps write whole rows.
     const int thread = static_cast<int>(threadIdx.x);
     const int beyond = thread - core * pass.tiles.rows;
@@ -64,11 +67,10 @@ class StreamingTile {
     depth_ = column_ == image ? smaller(smaller(tx_, width - 1 - tx_), halo) : -1;
     if (dimensions == 3) depth_ = smaller(depth_, smaller(ty_, pass.tiles.rows - 1 - ty_));
     if (ty_ >= pass.tiles.rows) depth_ = -1;
-    if (depth_ == halo && column_ == plain) ++depth_;
+    if (depth_ == halo && plain.x < own.end.x && plain.y < own.end.y) ++depth_;
     depth_ = kept_in_register(depth_);
     tx_ = kept_in_register(tx_);
     ty_ = kept_in_register(ty_);
-    end_ = smaller(corner_.z + pass.tiles.chunk, size.z);
   }
 
   [[nodiscard]] __device__ __forceinline__ Cell corner() const { return corner_; }

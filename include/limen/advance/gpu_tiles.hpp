@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include <limen/advance/pass.hpp>
+#include <limen/device/device.hpp>
 
 namespace limen::detail {
 
@@ -20,11 +21,8 @@ struct TileKernel {
   bool shares_halos = false;  ///< It needs its halos to be in cache, from the tiles around it.
 };
 
-/// What a thread block may have on the current GPU.
-std::size_t most_shared_bytes();
-
-/// The shape that should take the least time on the current GPU.
-Tiles choose_tiles(const TileKernel& kernel, const Geometry& geometry);
+/// The shape that should take the least time.
+Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const GpuProperties& gpu);
 
 #if LIMEN_DEVICE_COMPILER
 /// This thread block's tile. The last strip may have some beyond `tiles.count`.
@@ -35,18 +33,17 @@ __device__ __forceinline__ Cell tile_index(const Tiles& tiles) {
   return {column, row, static_cast<int>(blockIdx.z)};
 }
 
-/// The first cell that it stores, as (x, row, plane).
-__device__ __forceinline__ Cell tile_corner(const Tiles& tiles, int core_x, int core_y) {
-  const Cell index = tile_index(tiles);
-  return {index.x * core_x, index.y * core_y, index.z * tiles.chunk};
+/// The cells that it stores, as (x, row, plane).
+template <int Dimensions>
+__device__ __forceinline__ Box tile_core(const PassShape& pass, int core_x, int core_y) {
+  const Box stored = marching<Dimensions>(pass.stored);
+  const Cell index = tile_index(pass.tiles);
+  const Cell corner =
+      stored.begin + Cell{index.x * core_x, index.y * core_y, index.z * pass.tiles.chunk};
+  const Cell end = corner + Cell{core_x, core_y, pass.tiles.chunk};
+  return {corner, common({corner, end}, stored).end};
 }
 #endif
-
-/// Turns (x, y, z) into (x, row, plane), and back.
-template <int Dimensions>
-LIMEN_INLINE constexpr Cell marching(Cell cell) {
-  return Dimensions == 3 ? cell : Cell{cell.x, cell.z, cell.y};
-}
 
 LIMEN_INLINE constexpr int clamped(int i, int least, int most) {
   return larger(least, smaller(i, most));

@@ -14,6 +14,25 @@ namespace limen {
 
 namespace detail {
 
+/// Turns (x, y, z) into (x, row, plane), and back.
+template <int Dimensions>
+LIMEN_INLINE constexpr Cell marching(Cell cell) {
+  return Dimensions == 3 ? cell : Cell{cell.x, cell.z, cell.y};
+}
+
+template <int Dimensions>
+LIMEN_INLINE constexpr Box marching(Box box) {
+  return {marching<Dimensions>(box.begin), marching<Dimensions>(box.end)};
+}
+
+/// What a pass is to cover.
+struct TileRequest {
+  Geometry geometry;  ///< Its size is that of the cells to store.
+  bool several_steps = false;
+  bool marked = false;   ///< The pass will have MarkedCells.
+  int side_by_side = 1;  ///< How many such passes share the device.
+};
+
 /// How a pass is cut up.
 struct Tiles {
   int steps = 0;  ///< 0 if the device has no room for a tile.
@@ -29,6 +48,7 @@ struct Tiles {
 struct PassShape {
   Tiles tiles;
   Cell size;
+  Box stored;   ///< The cells whose results a GPU stores. A CPU takes them all.
   Cell period;  ///< Along the axes that the pass itself wraps.
   bool in_place = false;
   bool padded = false;  ///< The aligned vector around a ghost cell may be read.
@@ -85,8 +105,8 @@ struct PassLoops;
 
 template <class Spec, class Number, class Backend>
 struct SchemeExecutor {
-  /// For one step a pass, or for as many as suit the scheme. `marked`: it will have MarkedCells.
-  static detail::Tiles tiles(const Geometry& geometry, bool several_steps, bool marked);
+  /// For one step a pass, or for as many as suit the scheme.
+  static detail::Tiles tiles(const detail::TileRequest& request);
   static void run(detail::Pass<Spec, Number> pass, const double* const* parameters,
                   StreamView<Backend> stream);
 };

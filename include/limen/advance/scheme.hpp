@@ -28,24 +28,24 @@ class StepperOf final : public Stepper<Backend> {
       Job<KernelOf<Spec, I>> job;
       object.locate(block, block.odd, job);
       const auto given = object.given();
-      Participant& one = all.emplace_back();
-      one.facts = &facts_of<KernelOf<Spec, I>, Number>;
-      for (const std::string* field : given.fields) one.fields.push_back(*field);
+      Participant& one = all.emplace_back(Participant{object.field_use()});
       one.parameters.assign(given.parameters.begin(), given.parameters.end());
       one.revision = object.planner().revision();
       if constexpr (I > 0) {
-        one.list_revision = object.planner().of(block).list_revision;
-        one.entries = object.planner().of(block).list.entries();
-        one.from_records = object.planner().of(block).list.has_records();
-        one.overhang = object.planner().overhang(block);
+        const Binding<Backend>& binding = object.planner().of(block);
+        one.list_revision = binding.list_revision;
+        one.entries = binding.list.entries();
+        one.overhang = binding.list.overhang();
+        one.from_records = binding.list.has_records();
+        one.idle = one.entries.size() == 0;
+        one.why_narrow = binding.why_narrow;
       }
     });
     return all;
   }
 
-  [[nodiscard]] Tiles tiles(const Geometry& geometry, bool several_steps,
-                            bool marked) const override {
-    return SchemeExecutor<Spec, Number, Backend>::tiles(geometry, several_steps, marked);
+  [[nodiscard]] Tiles tiles(const TileRequest& request) const override {
+    return SchemeExecutor<Spec, Number, Backend>::tiles(request);
   }
 
   void run_kernel(std::size_t index, const Block<Backend>& block,
@@ -53,6 +53,17 @@ class StepperOf final : public Stepper<Backend> {
     for_each([&]<std::size_t I>(const auto& object) {
       if (index == I) object.run(block, stream);
     });
+  }
+
+  void run_kernel(std::size_t index, const Domain<Backend>& domain, Part part,
+                  StreamView<Backend> stream) const override {
+    for_each([&]<std::size_t I>(const auto& object) {
+      if (index == I) object.launch(domain, part, stream);
+    });
+  }
+
+  void prepare(Blocks<Backend> blocks) const override {
+    for_each([&]<std::size_t I>(const auto& object) { object.prepare_if_outdated(blocks); });
   }
 
   void run_pass(const BlockState& block, bool odd, const PassShape& shape,

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limen/device/array.hpp>
+#include <limen/device/divider.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -35,23 +36,6 @@ namespace detail {
 /// The product of the sizes, where one below 0 counts as 0. Throws if it exceeds 63 bits.
 std::int64_t count_indices(const std::int64_t* begin, const std::int64_t* end, std::size_t axes);
 
-/// Divides numbers below 2³¹ by a multiplication, as GPUs have no integer divider
-/// (Granlund and Montgomery's round-up method).
-class Divisor {
- public:
-  Divisor() = default;
-  explicit Divisor(std::uint32_t divisor);
-
-  LIMEN_INLINE std::uint32_t divide(std::uint32_t number) const {
-    const auto high = static_cast<std::uint32_t>((std::uint64_t{number} * multiplier_) >> 32U);
-    return (high + number) >> shift_;
-  }
-
- private:
-  std::uint32_t multiplier_ = 0;
-  std::uint32_t shift_ = 0;
-};
-
 /// A box whose indices are numbered from 0, with axis 0 fastest.
 template <std::size_t N>
 class NumberedBox {
@@ -63,7 +47,7 @@ class NumberedBox {
     for (std::size_t axis = 0; count_ > 0 && axis != N; ++axis) {
       size_[axis] = box.end[axis] - box.begin[axis];
       if (axis + 1 != N && count_ <= INT32_MAX) {
-        divisors_[axis] = Divisor(static_cast<std::uint32_t>(size_[axis]));
+        dividers_[axis] = Divider(static_cast<std::uint32_t>(size_[axis]));
       }
     }
   }
@@ -73,9 +57,9 @@ class NumberedBox {
   LIMEN_INLINE Index index(std::int64_t number) const {
     Index index = begin_;
     for (std::size_t axis = 0; axis + 1 != N; ++axis) {
-      const std::int64_t rest = count_ <= INT32_MAX
-                                    ? divisors_[axis].divide(static_cast<std::uint32_t>(number))
-                                    : number / size_[axis];
+      const std::int64_t rest =
+          count_ <= INT32_MAX ? dividers_[axis].divide(static_cast<std::uint32_t>(number)).quotient
+                              : number / size_[axis];
       index[axis] += number - rest * size_[axis];
       number = rest;
     }
@@ -102,7 +86,7 @@ class NumberedBox {
  private:
   Index begin_;
   Index size_{};
-  Array<Divisor, N - 1> divisors_{};
+  Array<Divider, N - 1> dividers_{};
   std::int64_t count_;
 };
 

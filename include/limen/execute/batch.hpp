@@ -55,6 +55,8 @@ class Batches {
   /// Throws unless there is a batch of just these blocks that is still right.
   [[nodiscard]] Found find(const Facts& facts, Blocks<Backend> blocks, FieldNames fields,
                            std::uint64_t kernel_revision) const;
+  [[nodiscard]] bool has(const Facts& facts, Blocks<Backend> blocks, FieldNames fields,
+                         std::uint64_t kernel_revision) const;
 
  private:
   std::vector<Batch<Backend>> batches_;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <limen/execute/batch.hpp>
@@ -31,6 +32,8 @@ struct Binding {
   Buffer<std::int32_t, Backend> bodies{};
   std::uint32_t body_count = 1;
   std::uint64_t list_revision = new_revision();
+  /// Why the block's wide form has no list, or stale payloads; empty if all is well.
+  std::string why_narrow{};
 };
 
 template <class Backend>
@@ -60,7 +63,7 @@ class Bindings {
 
   // If one of these throws, nothing has changed.
   void bind(const Block<Backend>& block, FieldNames fields, const MakeList& make_list,
-            const PayloadSource& payload);
+            const PayloadSource& payload, const MakeList& make_wide_list = {});
   void update(const BlockState& block, const PayloadSource& payload);
   void label(const BlockState& block, const std::function<int(Link)>& body);
 
@@ -73,7 +76,12 @@ class Bindings {
 
  private:
   [[nodiscard]] std::size_t position(const BlockState& block) const;
+  [[nodiscard]] bool has(const BlockState& block) const;
   Binding<Backend>& mutable_of(const BlockState& block);
+  Binding<Backend> make_binding(const Block<Backend>& block, FieldNames fields,
+                                const MakeList& make_list, const PayloadSource& payload);
+  void insert(Binding<Backend> binding);
+  static void set_why_narrow(Binding<Backend>& binding, const std::string& why);
   void store_payloads(Binding<Backend>& binding, const PayloadSource& payload, bool per_entry);
 
   const Facts* facts_;

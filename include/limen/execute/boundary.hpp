@@ -100,13 +100,31 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
   template <class Source = Payload>
   void bind(const Block<Backend>& block, const Flags<Backend>& flags, const Selection& selection,
             const Source& payload) {
-    bind_list(block, source_of(payload), [&](const ListRule& rule) {
+    const auto own = [&](const ListRule& rule) {
       flags.require_cells_of(*block.state());
       return LinkList<Backend>::from_flags(flags, selection, rule);
-    });
+    };
+    const auto wide = [&](const ListRule& rule) {
+      return LinkList<Backend>::from_flags(flags.widened(block), selection, rule);
+    };
+    this->mutable_planner().bind(block, this->given().fields, own, source_of(payload), wide);
   }
   void bind(const Block<Backend>& block, const Flags<Backend>& flags, const Selection& selection) {
     bind(block, flags, selection, detail::Nothing{});
+  }
+
+  /// The same on each block. A function is also asked about links in the halo around a block.
+  template <class Source = Payload>
+  void bind(const Domain<Backend>& domain, const DomainFlags<Backend>& flags,
+            const Selection& selection, const Source& payload) {
+    static_assert(!std::ranges::range<Source>, "a range of payloads serves one block");
+    domain.for_each_block([&](const Block<Backend>& block, std::size_t k) {
+      bind(block, flags.of(k), selection, payload);
+    });
+  }
+  void bind(const Domain<Backend>& domain, const DomainFlags<Backend>& flags,
+            const Selection& selection) {
+    bind(domain, flags, selection, detail::Nothing{});
   }
 
   /// The predicate takes global cells, ghost cells too. The grid's other cells are the domain.
@@ -148,6 +166,12 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
   void update(const Block<Backend>& block, const Source& payload) {
     this->mutable_planner().update(*block.state(), source_of(payload));
   }
+  template <class Source = Payload>
+  void update(const Domain<Backend>& domain, const Source& payload) {
+    static_assert(!std::ranges::range<Source>, "a range of payloads serves one block");
+    domain.for_each_block(
+        [&](const Block<Backend>& block, std::size_t /*k*/) { update(block, payload); });
+  }
 
   /// Valid until the block is bound again.
   [[nodiscard]] Payloads<Real> payloads(const Block<Backend>& block) {
@@ -171,10 +195,18 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
   [[nodiscard]] Sums measure(Blocks<Backend> blocks, StreamView<Backend> stream = {}) const {
     return sums(blocks, false, stream).front();
   }
+  /// Over all ranks. It first exchanges what the boundary reads.
+  [[nodiscard]] Sums measure(const Domain<Backend>& domain, StreamView<Backend> stream = {}) const {
+    return sums(domain, false, stream).front();
+  }
 
   /// Says which body, counted from 0, each link of the current list belongs to.
   void label(const Block<Backend>& block, const std::function<int(Link)>& body) {
     this->mutable_planner().label(*block.state(), body);
+  }
+  void label(const Domain<Backend>& domain, const std::function<int(Link)>& body) {
+    domain.for_each_block(
+        [&](const Block<Backend>& block, std::size_t /*k*/) { label(block, body); });
   }
   /// The sums of each body, up to the highest label.
   [[nodiscard]] std::vector<Sums> measure_each(const Block<Backend>& block,
@@ -185,21 +217,22 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
                                                StreamView<Backend> stream = {}) const {
     return sums(blocks, true, stream);
   }
+  [[nodiscard]] std::vector<Sums> measure_each(const Domain<Backend>& domain,
+                                               StreamView<Backend> stream = {}) const {
+    return sums(domain, true, stream);
+  }
 
  private:
   [[nodiscard]] const LinkList<Backend>& list(const Block<Backend>& block) const {
     return this->planner().of(*block.state()).list;
   }
 
-  void bind_list(const Block<Backend>& block, const detail::PayloadSource& payload,
-                 const typename detail::Bindings<Backend>::MakeList& make_list) {
-    this->mutable_planner().bind(block, this->given().fields, make_list, payload);
-  }
   void bind_records(const Block<Backend>& block, const Records& records,
                     const detail::PayloadSource& payload) {
-    bind_list(block, payload, [&](const ListRule& rule) {
+    const auto make_list = [&](const ListRule& rule) {
       return LinkList<Backend>::from_records(block.geometry(), records, rule);
-    });
+    };
+    this->mutable_planner().bind(block, this->given().fields, make_list, payload);
   }
 
   template <class Range>
@@ -251,6 +284,20 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
 
   [[nodiscard]] std::vector<Sums> sums(Blocks<Backend> blocks, bool by_body,
                                        StreamView<Backend> stream) const {
+    return rounded(exact_sums(blocks, by_body, stream));
+  }
+  [[nodiscard]] std::vector<Sums> sums(const Domain<Backend>& domain, bool by_body,
+                                       StreamView<Backend> stream) const {
+    domain.exchange(halo_of(*this), stream);
+    std::vector<ExactSum> totals;
+    domain.ranks().together([&] { totals = exact_sums(domain.blocks(), by_body, stream); });
+    totals.resize(domain.ranks().largest(totals.size()));
+    total(domain.ranks(), totals);
+    return rounded(totals);
+  }
+
+  [[nodiscard]] std::vector<ExactSum> exact_sums(Blocks<Backend> blocks, bool by_body,
+                                                 StreamView<Backend> stream) const {
     static_assert(sum_count > 0, "this boundary has no sums");
     const auto parameters = this->given().parameters;
     std::vector<ExactSum> totals(sum_count);
@@ -264,6 +311,10 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
       };
       this->mutable_planner().add_sums(state, by_body, measure, stream, totals);
     }
+    return totals;
+  }
+
+  static std::vector<Sums> rounded(const std::vector<ExactSum>& totals) {
     std::vector<Sums> result;
     for (auto total = totals.begin(); total != totals.end();) {
       Array<double, sum_count> values{};

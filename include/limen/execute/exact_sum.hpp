@@ -3,11 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include <limen/device/array.hpp>
 #include <limen/device/atomic.hpp>
 
 namespace limen {
+
+class Ranks;
 
 /// Takes up to 2^31 terms. GPU threads may add to one at the same time; CPU threads may not.
 class ExactSum {
@@ -39,6 +42,8 @@ class ExactSum {
   /// Within one unit in the last place, and exact where a double can be.
   [[nodiscard]] double value() const;
 
+  friend void total(const Ranks& ranks, std::span<ExactSum> sums);
+
  private:
   // Digit k weighs 2^(32 k - 1075). Each is a signed word, whose upper half postpones the carries.
   static constexpr std::uint32_t digit_bits = 32;
@@ -57,5 +62,8 @@ class ExactSum {
 
   Array<std::uint64_t, digit_count + 2> words_{};
 };
+
+/// Replaces each sum by its total over the ranks.
+void total(const Ranks& ranks, std::span<ExactSum> sums);
 
 }  // namespace limen

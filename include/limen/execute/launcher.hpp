@@ -10,8 +10,10 @@
 #include <vector>
 
 #include <limen/device/graph.hpp>
+#include <limen/domain/domain.hpp>
 #include <limen/execute/batch.hpp>
 #include <limen/execute/executor.hpp>
+#include <limen/execute/halo_of.hpp>
 #include <limen/execute/site.hpp>
 #include <limen/grid/staging.hpp>
 
@@ -44,7 +46,7 @@ class Launcher {
   }
 
   /// Makes the tables with which one launch serves these blocks.
-  void prepare(Blocks<Backend> blocks);
+  void prepare(Blocks<Backend> blocks) const;
 
   void run(Blocks<Backend> blocks, StreamView<Backend> stream = {}) const {
     launch(blocks, Part::all, stream);
@@ -56,7 +58,33 @@ class Launcher {
     launch(blocks, Part::outer, stream);
   }
 
+  /// On this rank's blocks, which are prepared if need be. These exchange nothing.
+  void run(const Domain<Backend>& domain, StreamView<Backend> stream = {}) const {
+    launch(domain, Part::all, stream);
+  }
+  void inner(const Domain<Backend>& domain, StreamView<Backend> stream = {}) const {
+    launch(domain, Part::inner, stream);
+  }
+  void outer(const Domain<Backend>& domain, StreamView<Backend> stream = {}) const {
+    launch(domain, Part::outer, stream);
+  }
+
   // For schemes.
+  void launch(const Domain<Backend>& domain, Part part, StreamView<Backend> stream) const {
+    if (domain.blocks().size() == 1) return launch(domain.blocks().front(), part, stream);
+    prepare_if_outdated(domain.blocks());
+    launch(Blocks<Backend>(domain.blocks()), part, stream);
+  }
+  void prepare_if_outdated(Blocks<Backend> blocks) const {
+    if (!state_->batches.has(facts(), blocks, given().fields, planner().revision()))
+      prepare(blocks);
+  }
+  [[nodiscard]] FieldUse field_use() const {
+    FieldUse use{&facts(), {}};
+    const Given<Kernel> values(arguments());
+    for (const std::string* field : values.fields) use.fields.push_back(*field);
+    return use;
+  }
   [[nodiscard]] const Planner& planner() const { return state_->planner; }
   /// The arguments, checked.
   [[nodiscard]] Given<Kernel> given() const {
@@ -141,7 +169,7 @@ void Launcher<Kernel, Number, Backend, Planner>::launch(const Block<Backend>& bl
 }
 
 template <class Kernel, class Number, class Backend, class Planner>
-void Launcher<Kernel, Number, Backend, Planner>::prepare(Blocks<Backend> blocks) {
+void Launcher<Kernel, Number, Backend, Planner>::prepare(Blocks<Backend> blocks) const {
   std::vector<Job<Kernel>> jobs;
   Rows rows = Rows::aligned;
   for (const bool flipped : {false, true}) {

@@ -35,7 +35,12 @@ struct SiteBase {
 
   [[nodiscard]] LIMEN_INLINE Cell global() const {
     const Cell at = job.origin + cell;
-    return is_sweep<Kernel> ? at : wrapped(at + link, job.period);
+    if (!is_sweep<Kernel>) return wrapped(at + link, job.period);
+    // A sweep's cells are less than a period from the grid, and a division would not vectorise.
+    const auto image = [](int i, int period) {
+      return i + (i < 0 ? period : i >= period ? -period : 0);
+    };
+    return {image(at.x, job.period.x), image(at.y, job.period.y), image(at.z, job.period.z)};
   }
 
   LIMEN_INLINE void take_payload(const PayloadArrays& payloads, std::uint32_t entry) {

@@ -9,15 +9,6 @@
 
 namespace limen::detail {
 
-/// The cells that lie in both boxes.
-LIMEN_INLINE constexpr Box common(Box a, Box b) {
-  for (int axis = 0; axis < 3; ++axis) {
-    a.begin[axis] = larger(a.begin[axis], b.begin[axis]);
-    a.end[axis] = smaller(a.end[axis], b.end[axis]);
-  }
-  return a;
-}
-
 /// How a sweep's cells are dealt out. An item is a packet of cells for one thread.
 struct Tiling {
   Cell packet{1, 1, 1};

@@ -53,6 +53,7 @@ class Block {
     borrow({.name = name,
             .element = &element_of<T>,
             .ghost = view.ghost,
+            .halo = 0,
             .components = view.components,
             .stride = view.stride,
             .lattice = options.lattice,
@@ -75,11 +76,19 @@ class Block {
   /// Swaps every field that has a `.next` with it, and counts the step.
   void end_step() const { limen::end_step(state_); }
   [[nodiscard]] std::int64_t step() const { return state_->step; }
+  /// For restarts. Swaps nothing.
+  void set_step(std::int64_t step) const { limen::set_step(*state_, step); }
 
   [[nodiscard]] Cell size() const { return geometry().size; }
   [[nodiscard]] Box interior() const { return geometry().interior(); }
   [[nodiscard]] const Geometry& geometry() const { return state_->geometry; }
   [[nodiscard]] const std::shared_ptr<BlockState>& state() const { return state_; }
+  /// The block that `state()->wide` describes.
+  [[nodiscard]] Block wide() const {
+    Block other = *this;
+    other.state_ = state_->wide;
+    return other;
+  }
 
  private:
   void allocate(const std::string& name, const Element& element, const FieldOptions& options);

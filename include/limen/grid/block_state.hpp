@@ -43,6 +43,7 @@ struct StoredField {
   std::string name;
   const Element* element = nullptr;
   int ghost = 0;
+  int halo = 0;  ///< How many of those layers a domain has added, for passes of several steps.
   int components = 1;
   Strides stride;
   Stencil lattice;
@@ -71,6 +72,9 @@ struct BlockState {
   bool odd = false;            ///< Whether an odd number of steps has ended.
   std::uint64_t revision = 0;  ///< Counts the changes that outdate a prepared launch.
   int outer_depth = 0;         ///< How many layers the outer entries of its boundaries touch.
+  /// In a domain: the same memory, with up to `halo` layers of the blocks around as its interior.
+  std::shared_ptr<BlockState> wide;
+  int halo = 0;
 
   /// Throws unless the block has that field.
   [[nodiscard]] const StoredField& find(const std::string& name) const;
@@ -82,6 +86,9 @@ struct BlockState {
   [[nodiscard]] std::string label() const;
   [[noreturn]] void refuse(std::string_view field, const std::string& cause) const;
 };
+
+/// Sets the count, and swaps nothing.
+void set_step(BlockState& block, std::int64_t step);
 
 /// Swaps each field with its `.next` and counts; under graph capture, at each replay too.
 void end_step(const std::shared_ptr<BlockState>& block);

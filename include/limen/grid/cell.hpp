@@ -32,6 +32,9 @@ LIMEN_INLINE constexpr Cell operator*(int n, Cell a) { return {n * a.x, n * a.y,
 LIMEN_INLINE constexpr int larger(int a, int b) { return a > b ? a : b; }
 LIMEN_INLINE constexpr int smaller(int a, int b) { return a < b ? a : b; }
 
+/// How many pieces cover a length.
+LIMEN_INLINE constexpr int pieces(int length, int piece) { return (length + piece - 1) / piece; }
+
 /// The longest component of an offset.
 LIMEN_INLINE constexpr int reach_of(Cell a) {
   return larger(larger(larger(a.x, -a.x), larger(a.y, -a.y)), larger(a.z, -a.z));
@@ -85,6 +88,15 @@ struct Box {
                         static_cast<int>(row / n.y)};
   }
 };
+
+/// The cells that lie in both boxes.
+LIMEN_INLINE constexpr Box common(Box a, Box b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    a.begin[axis] = larger(a.begin[axis], b.begin[axis]);
+    a.end[axis] = smaller(a.end[axis], b.end[axis]);
+  }
+  return a;
+}
 
 /// Disjoint slabs that cover `whole` less `core`; some may be empty.
 constexpr Array<Box, 6> shell(Box whole, Box core) {

@@ -79,6 +79,8 @@ class Flags {
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
   /// Throws unless these flags cover just the block's cells.
   void require_cells_of(const BlockState& block) const;
+  /// A copy for `block.wide()`.
+  [[nodiscard]] Flags widened(const Block<Backend>& block) const;
 
  private:
   Geometry geometry_;

@@ -10,7 +10,7 @@ namespace limen {
 namespace detail {
 
 /// The interior cells that carry one of `values`; all of them where there is no flag field.
-struct Domain {
+struct CellSet {
   FieldView<std::uint8_t> flags{};
   FlagSet values{};
 
@@ -20,15 +20,15 @@ struct Domain {
 };
 
 template <class Backend>
-Domain domain_of(const Block<Backend>& block, const Flags<Backend>& flags, const AnyOf& domain) {
+CellSet cells_with(const Block<Backend>& block, const Flags<Backend>& flags, const AnyOf& domain) {
   flags.require_cells_of(*block.state());
   return {flags.view(), flags.values_of(domain)};
 }
 
 template <class Backend>
 struct Inspect {
-  static std::uint64_t checksum(const BlockState& block, const StoredField& field, Domain domain);
-  static void check_finite(const BlockState& block, const StoredField& field, Domain domain);
+  static std::uint64_t checksum(const BlockState& block, const StoredField& field, CellSet domain);
+  static void check_finite(const BlockState& block, const StoredField& field, CellSet domain);
 };
 
 }  // namespace detail
@@ -47,7 +47,7 @@ std::uint64_t checksum(const Block<Backend>& block, const Field<T>& field,
                        const Flags<Backend>& flags, const AnyOf& domain) {
   const BlockState& state = *block.state();
   return detail::Inspect<Backend>::checksum(state, state.find(field.name(), element_of<T>),
-                                            detail::domain_of(block, flags, domain));
+                                            detail::cells_with(block, flags, domain));
 }
 
 /// Throws, naming the step and the first cell, if an interior value is infinite or not a number.
@@ -64,7 +64,7 @@ void check_finite(const Block<Backend>& block, const Field<T>& field, const Flag
                   const AnyOf& domain) {
   const BlockState& state = *block.state();
   detail::Inspect<Backend>::check_finite(state, state.find(field.name(), element_of<T>),
-                                         detail::domain_of(block, flags, domain));
+                                         detail::cells_with(block, flags, domain));
 }
 
 }  // namespace limen

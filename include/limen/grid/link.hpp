@@ -46,7 +46,9 @@ struct ListRule {
   Stencil stencil;
   std::uint32_t directions = 0;  ///< The bit mask of those that get entries.
   int reach = 1;                 ///< Entries closer than this to a face are outer.
-  int depth = 1;                 ///< Kind::cell: how many layers next to the domain are listed.
+  /// Kind::cell: how many layers next to the domain are listed. Kind::mean: in how many ghost
+  /// layers cells are listed although no interior cell links to them.
+  int depth = 1;
   bool tests_domain = false;
   std::vector<Hazard> hazards;
 };

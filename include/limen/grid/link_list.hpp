@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include <limen/device/divider.hpp>
 #include <limen/device/memory.hpp>
-#include <limen/grid/divider.hpp>
 #include <limen/grid/flags.hpp>
 #include <limen/grid/link.hpp>
 

@@ -1,0 +1,286 @@
+// Puts exchanges between a scheme's launches, and hides them behind the cells that need none.
+#include "domain_course.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include <limen/device/error.hpp>
+#include <limen/device/graph.hpp>
+#include <limen/execute/packet.hpp>
+
+namespace limen::detail {
+
+namespace {
+
+template <class Backend>
+Participants on_all_blocks(const Domain<Backend>& domain, const Participants& kernels) {
+  const std::size_t count = kernels.size() / domain.blocks().size();
+  std::vector<std::uint64_t> seen(2 * count);
+  for (std::size_t k = 0; k < kernels.size(); ++k) {
+    seen[k % count] += kernels[k].idle ? 0 : 1;
+    seen[count + k % count] += kernels[k].overhang.inside > 0 ? 1 : 0;
+  }
+  domain.ranks().add(seen);
+  Participants scheme(kernels.begin(), kernels.begin() + static_cast<std::ptrdiff_t>(count));
+  for (std::size_t k = 0; k < count; ++k) {
+    scheme[k].idle = seen[k] == 0;
+    scheme[k].overhang.inside = seen[count + k] > 0 ? 1 : 0;
+  }
+  return scheme;
+}
+
+/// The cells of a block that lie at least `depth` from all that arrives from other ranks. What is
+/// left around them is thick enough for tiles, and starts on whole rows of those.
+Box clear_of(std::span<const Box> arrivals, const Geometry& geometry, int depth) {
+  constexpr Cell thickness{32, 12, 16};
+  const Box interior = geometry.interior();
+  const auto sides_of = [&](const Box& box) {
+    std::vector<int> axes;
+    for (int axis = 2; axis >= 0; --axis) {
+      if (box.begin[axis] < 0 || box.begin[axis] >= interior.end[axis]) axes.push_back(axis);
+    }
+    return axes;
+  };
+  Box clear = interior;
+  // Faces come first, as they mostly clear edges and corners too.
+  for (std::size_t sides = 1; sides <= 3; ++sides) {
+    for (const Box& box : arrivals) {
+      if (common(box.grown(geometry.layers(depth)), clear).count() == 0) continue;
+      const std::vector<int> axes = sides_of(box);
+      if (axes.size() != sides) continue;
+      const int axis = axes.front();
+      const int unit = axis == 0 ? thickness.x : 1;
+      const int layers = pieces(std::max(depth, thickness[axis]), unit) * unit;
+      if (box.begin[axis] < 0) {
+        clear.begin[axis] = layers;
+      } else {
+        clear.end[axis] =
+            std::max(interior.end[axis] - (axis == 0 ? depth : layers), 0) / unit * unit;
+      }
+    }
+  }
+  return clear;
+}
+
+}  // namespace
+
+template <class Backend>
+DomainCourse<Backend>::DomainCourse(const Stepper<Backend>& stepper, const Domain<Backend>& domain,
+                                    const Participants& kernels)
+    : stepper_(&stepper),
+      domain_(domain.state()),
+      scheme_(on_all_blocks(domain, kernels)),
+      analysis_(scheme_, *domain.blocks().front().state()) {}
+
+template <class Backend>
+std::string DomainCourse<Backend>::obstacle(Schedule schedule) {
+  std::optional<Way>& known = ways_[static_cast<std::size_t>(schedule)];
+  if (!known && Graph::capturing()) {
+    throw Error(stepper_->name() +
+                std::string(": call plan with this domain before capturing its steps"));
+  }
+  if (!known) known = prepare(schedule, Domain<Backend>(domain_.lock()));
+  return known->obstacle;
+}
+
+template <class Backend>
+void DomainCourse<Backend>::keep_only(Schedule schedule) {
+  for (std::size_t k = 0; k < ways_.size(); ++k) {
+    if (k != static_cast<std::size_t>(schedule)) ways_[k].reset();
+  }
+}
+
+template <class Backend>
+int DomainCourse<Backend>::spread() const {
+  const Facts& sweep = *scheme_[0].facts;
+  return sweep.slots[static_cast<std::size_t>(analysis_.evolution.slot)].reach +
+         (analysis_.marked ? 1 : 0);
+}
+
+template <class Backend>
+typename DomainCourse<Backend>::Way DomainCourse<Backend>::prepare(
+    Schedule schedule, const Domain<Backend>& domain) const {
+  Way way;
+  if (schedule != Schedule::lists)
+    way.obstacle = schedule == Schedule::tiled ? analysis_.why_not_tiled : analysis_.why_not_fused;
+  if (way.obstacle.empty() && analysis_.fuses(schedule)) {
+    // A block's own list has cells that are set from its ghost cells, which no pass can do.
+    way.wide = schedule == Schedule::tiled || (analysis_.marked && !analysis_.streams());
+    domain.ranks().together([&] { way.obstacle = make_courses(schedule, domain, way); });
+    way.obstacle = domain.ranks().first(way.obstacle);
+  }
+  if (!way.obstacle.empty()) return {.obstacle = way.obstacle};
+
+  way.steps =
+      INT32_MAX -
+      static_cast<int>(domain.ranks().largest(static_cast<std::uint64_t>(INT32_MAX - way.steps)));
+  way.constants.emplace(domain, halo(way, false, way.steps));
+  way.single = round(way, domain, 1);
+  if (way.steps > 1) way.several = round(way, domain, way.steps);
+  return way;
+}
+
+template <class Backend>
+std::string DomainCourse<Backend>::make_courses(Schedule schedule, const Domain<Backend>& domain,
+                                                Way& way) const {
+  const int layers = domain.blocks().front().state()->halo;
+  const int least_steps = schedule == Schedule::tiled ? 2 : 1;
+  const auto too_thin = [&](int steps) {
+    return "a pass needs a halo of " + std::to_string(steps * spread()) +
+           " layers, and the domain has " + std::to_string(layers);
+  };
+  if (way.wide && layers < least_steps * spread()) return too_thin(least_steps);
+
+  way.steps = way.wide ? layers / spread() : 1;
+  for (const Block<Backend>& block : domain.blocks()) {
+    Participants kernels = stepper_->participants(*block.state());
+    for (const Participant& kernel : kernels) {
+      if (!way.wide) break;
+      if (!kernel.why_narrow.empty()) return kernel.facts->traits.name + (' ' + kernel.why_narrow);
+      for (const std::string& field : kernel.fields) {
+        if (block.state()->find(field).halo == 0) return "'" + field + "' has no room for a halo";
+      }
+    }
+    if (way.wide) kernels = stepper_->participants(*block.state()->wide);
+    for (std::size_t k = 0; k < kernels.size(); ++k) {
+      kernels[k].idle = scheme_[k].idle;
+      kernels[k].overhang = scheme_[k].overhang;
+    }
+    if (way.wide) {
+      const Box own =
+          block.interior().moved(block.geometry().origin - block.wide().geometry().origin);
+      way.courses.emplace_back(*stepper_, block.wide(), std::move(kernels), own, layers);
+    } else {
+      way.courses.emplace_back(*stepper_, block, std::move(kernels));
+    }
+    Course<Backend>& course = way.courses.back();
+    if (std::string why = course.obstacle(schedule); !why.empty()) return why;
+    // The length of a GPU's pass is fixed.
+    const int steps = course.steps_per_pass(schedule);
+    if (std::is_same_v<Backend, Gpu> && steps > way.steps) return too_thin(steps);
+    way.steps = std::min(way.steps, steps);
+  }
+  return {};
+}
+
+template <class Backend>
+Halo DomainCourse<Backend>::halo(const Way& way, bool changing, int steps) const {
+  const std::vector<FieldUse> kernels(scheme_.begin(), scheme_.end());
+  Halo reads = halo_of(kernels);
+  std::erase_if(reads, [&](const HaloRead& read) {
+    return (std::ranges::count(analysis_.changing, read.field) > 0) != changing;
+  });
+  const bool pass_wraps = !way.courses.empty() && analysis_.streams() && analysis_.first_fused == 1;
+  for (HaloRead& read : reads) {
+    if (steps > 1) read.margin += (steps - 1) * spread();
+    read.wraps = pass_wraps && read.field == analysis_.field;
+  }
+  return reads;
+}
+
+template <class Backend>
+typename DomainCourse<Backend>::Round DomainCourse<Backend>::round(const Way& way,
+                                                                   const Domain<Backend>& domain,
+                                                                   int steps) const {
+  const Halo reads = halo(way, true, steps);
+  Round round{Exchange<Backend>(domain, reads)};
+  int depth = 1;
+  for (const HaloRead& read : reads) depth = std::max(depth, read.margin + reach_of(read.offset));
+
+  for (std::size_t k = 0; k < way.courses.size(); ++k) {
+    const Geometry& geometry = domain.blocks()[k].geometry();
+    const std::span<const Box> arrivals = round.exchange.arrivals(k);
+    const Box own = way.courses[k].own();
+    Box clear = clear_of(arrivals, geometry, depth).moved(own.begin);
+    // A CPU pass takes a whole block, and lists that come first need all ghost cells.
+    if ((std::is_same_v<Backend, Cpu> && !arrivals.empty()) || analysis_.first_fused > 1 ||
+        own.begin.x % vector_length<float> != 0)
+      clear = {};
+    if (clear.count() > 0) round.early.push_back({k, clear, {}});
+    for (Box slab : shell(own, clear)) {
+      if (slab.count() == 0) continue;
+      slab.begin.x -= slab.begin.x % vector_length<float>;  // as tiles move whole vectors
+      round.late.push_back({k, slab, {}});
+    }
+  }
+  for (std::vector<Piece>* pieces : {&round.early, &round.late}) {
+    for (Piece& piece : *pieces) {
+      piece.tiles =
+          way.courses[piece.block].tiles(piece.stored, steps > 1, static_cast<int>(pieces->size()));
+    }
+  }
+  return round;
+}
+
+template <class Backend>
+void DomainCourse<Backend>::start(Schedule schedule, const Domain<Backend>& domain,
+                                  std::int64_t steps, StreamView<Backend> stream) {
+  const Way& chosen = way(schedule);
+  if (domain.blocks().size() > 1 && (chosen.courses.empty() || analysis_.first_fused > 1))
+    stepper_->prepare(domain.blocks());
+  chosen.constants->start(stream);
+  chosen.constants->finish(stream);
+  for (std::size_t k = 0; k < chosen.courses.size(); ++k) {
+    const Block<Backend>& block = domain.blocks()[k];
+    chosen.courses[k].start(schedule, chosen.wide ? block.wide() : block, steps, stream);
+  }
+}
+
+template <class Backend>
+void DomainCourse<Backend>::list_step(const Way& way, const Domain<Backend>& domain) {
+  const auto run = [&](Part part) {
+    for (std::size_t k = 1; k <= scheme_.size(); ++k)
+      stepper_->run_kernel(k % scheme_.size(), domain, part, stream_);
+  };
+  const Exchange<Backend>& exchange = way.single->exchange;
+  const bool overlaps = domain.ranks().size() > 1;
+  exchange.start(stream_);
+  if (overlaps) run(Part::inner);
+  exchange.finish(stream_);
+  run(overlaps ? Part::outer : Part::all);
+}
+
+template <class Backend>
+void DomainCourse<Backend>::pass(const Way& way, const Round& round, const Domain<Backend>& domain,
+                                 int steps, int ahead) {
+  const auto run = [&](const std::vector<Piece>& pieces) {
+    lanes_.spread(pieces.size(), stream_, [&](std::size_t k, StreamView<Backend> lane) {
+      Piece piece = pieces[k];
+      piece.tiles.steps = steps;
+      const BlockState& block = *domain.blocks()[piece.block].state();
+      way.courses[piece.block].pass(way.wide ? *block.wide : block, ahead, piece.tiles,
+                                    piece.stored, lane);
+    });
+  };
+  round.exchange.start(ahead > 0, stream_);
+  run(round.early);
+  round.exchange.finish(stream_);
+  for (std::size_t k = 1; k < analysis_.first_fused; ++k)
+    stepper_->run_kernel(k, domain, Part::all, stream_);
+  run(round.late);
+}
+
+template <class Backend>
+void DomainCourse<Backend>::take(Schedule schedule, const Domain<Backend>& domain,
+                                 std::int64_t steps, StreamView<Backend> stream) {
+  if (steps == 0) return;
+  const Way& chosen = way(schedule);
+  handover_(stream, stream_);
+  const auto take_pass = [&](int length, int ahead) {
+    pass(chosen, *chosen.several, domain, length, ahead);
+  };
+  for (steps = take_passes<Backend>(steps, chosen.steps, take_pass, [&] { domain.end_step(); });
+       steps > 0; --steps) {
+    chosen.courses.empty() ? list_step(chosen, domain) : pass(chosen, *chosen.single, domain, 1, 0);
+    domain.end_step();
+  }
+  handover_(stream_, stream);
+}
+
+template class DomainCourse<Cpu>;
+#if LIMEN_HAS_GPU
+template class DomainCourse<Gpu>;
+#endif
+
+}  // namespace limen::detail

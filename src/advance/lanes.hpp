@@ -1,0 +1,47 @@
+// A few streams on which passes over many blocks run side by side.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include <limen/device/event.hpp>
+
+namespace limen::detail {
+
+/// Makes later work in one stream wait for what is now in another.
+template <class Backend>
+class Handover {
+ public:
+  void operator()(StreamView<Backend> from, StreamView<Backend> to) {
+    event_.record(from);
+    event_.wait(to);
+  }
+
+ private:
+  Event<Backend> event_{Timing::off};
+};
+
+template <class Backend>
+class Lanes {
+ public:
+  /// Calls `work(k, a stream)` for each k below `count`, as if all were queued in `stream`.
+  template <class Work>
+  void spread(std::size_t count, StreamView<Backend> stream, const Work& work) {
+    const std::size_t used = count < 2 ? 0 : std::min(count, streams_.size());
+    for (std::size_t lane = 0; lane < used; ++lane) handover_(stream, streams_[lane]);
+    for (std::size_t k = 0; k < count; ++k)
+      work(k, used == 0 ? stream : StreamView<Backend>(streams_[k % used]));
+    for (std::size_t lane = 0; lane < used; ++lane) handover_(streams_[lane], stream);
+  }
+
+ private:
+  struct Lane : Stream<Backend> {
+    Lane() : Stream<Backend>(0) {}
+  };
+
+  std::array<Lane, 4> streams_;
+  Handover<Backend> handover_;
+};
+
+}  // namespace limen::detail

@@ -1,0 +1,62 @@
+// Any number of strided copies as one launch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <limen/device/divider.hpp>
+#include <limen/device/memory.hpp>
+#include <limen/grid/block_state.hpp>
+
+namespace limen::detail {
+
+/// An array from its first element on, with strides in bytes.
+struct ByteArray {
+  std::byte* first = nullptr;
+  Strides stride;
+};
+
+inline ByteArray dense_array(std::byte* first, Cell size, std::int64_t element) {
+  return {first, {element, element * size.x, element * size.x * size.y}};
+}
+
+/// One component of a field at a parity of the step, from a cell on.
+inline ByteArray field_array(const StoredField& field, bool odd, int component, Cell cell) {
+  const Place place = field.place(component, odd);
+  const int element = field.element_bytes();
+  const Strides& stride = field.stride;
+  return {field.origin(odd) + stride.to(cell + place.shift, place.component) * element,
+          {stride.x * element, stride.y * element, stride.z * element}};
+}
+
+struct Copy {
+  ByteArray to;
+  ByteArray from;
+  Cell size;
+  int element = 0;  ///< 2, 4, 8 or 16 bytes.
+};
+
+/// A copy of fewer than 2^31 elements, in units of work.
+struct CutCopy : Copy {
+  Divider row;
+  Divider rows;
+  std::uint32_t count = 0;
+  std::uint32_t first_unit = 0;
+};
+
+template <class Backend>
+class Copies {
+ public:
+  Copies() = default;
+  /// No copy may write what another reads or writes.
+  explicit Copies(const std::vector<Copy>& copies);
+
+  void run(StreamView<Backend> stream) const;
+
+ private:
+  Buffer<CutCopy, Backend> copies_;
+  Buffer<std::uint32_t, Backend> owners_;  ///< Of each unit.
+};
+
+}  // namespace limen::detail

@@ -1,0 +1,137 @@
+// The loops behind copies.hpp.
+#pragma once
+
+#include <type_traits>
+
+#include <limen/device/loops.hpp>
+#include <limen/grid/staging.hpp>
+
+#include "copies.hpp"
+
+namespace limen::detail {
+
+/// A GPU thread has this many elements under way, which lie a unit's lanes apart.
+inline constexpr std::uint32_t copy_depth = 4;
+inline constexpr std::uint32_t copy_lanes = 256;
+inline constexpr std::uint32_t copy_unit = copy_depth * copy_lanes;
+inline constexpr int widest_element = 16;
+
+template <int Bytes>
+struct alignas(Bytes) CopiedElement {
+  Array<std::uint16_t, Bytes / 2> halves;
+};
+
+template <class Backend>
+struct CopyUnits {
+  const CutCopy* copies;
+  const std::uint32_t* owners;
+
+  LIMEN_INLINE static Cell cell_of(const CutCopy& copy, std::uint32_t item) {
+    const Divider::Result x = copy.row.divide(item);
+    const Divider::Result y = copy.rows.divide(x.quotient);
+    return {static_cast<int>(x.remainder), static_cast<int>(y.remainder),
+            static_cast<int>(y.quotient)};
+  }
+
+  template <int Bytes>
+  LIMEN_INLINE static void take(const CutCopy& copy, std::uint32_t first) {
+    using Element = CopiedElement<Bytes>;
+    if constexpr (std::is_same_v<Backend, Gpu>) {
+      const ByteArray to = copy.to;
+      const std::uint32_t count = copy.count;
+      Array<Element, copy_depth> values{};
+      Array<Cell, copy_depth> cells{};
+      for (std::uint32_t k = 0; k < copy_depth; ++k) {
+        if (first + k * copy_lanes >= count) break;
+        cells[k] = cell_of(copy, first + k * copy_lanes);
+        values[k] =
+            *reinterpret_cast<const Element*>(copy.from.first + copy.from.stride.to(cells[k]));
+      }
+      for (std::uint32_t k = 0; k < copy_depth; ++k) {
+        if (first + k * copy_lanes >= count) break;
+        *reinterpret_cast<Element*>(to.first + to.stride.to(cells[k])) = values[k];
+      }
+    } else {
+      const CutCopy own = copy;  // which no store can change
+      Cell cell = cell_of(own, first);
+      for (auto left = smaller(copy_unit, static_cast<int>(own.count - first)); left > 0;) {
+        const int length = smaller(left, own.size.x - cell.x);
+        std::byte* const to = own.to.first + own.to.stride.to(cell);
+        const std::byte* const from = own.from.first + own.from.stride.to(cell);
+        for (int x = 0; x < length; ++x)
+          __builtin_memcpy(to + x * own.to.stride.x, from + x * own.from.stride.x, sizeof(Element));
+        left -= length;
+        cell = cell.y + 1 < own.size.y ? Cell{0, cell.y + 1, cell.z} : Cell{0, 0, cell.z + 1};
+      }
+    }
+  }
+
+  LIMEN_INLINE void operator()(std::int64_t unit, std::int64_t lane) const {
+    const CutCopy& copy = copies[owners[unit]];
+    const std::uint32_t first = (static_cast<std::uint32_t>(unit) - copy.first_unit) * copy_unit +
+                                static_cast<std::uint32_t>(lane);
+    switch (copy.element) {
+      case 2:
+        return take<2>(copy, first);
+      case 4:
+        return take<4>(copy, first);
+      case 8:
+        return take<8>(copy, first);
+      default:
+        return take<widest_element>(copy, first);
+    }
+  }
+};
+
+/// The same copy in the widest elements that its rows and their alignment allow.
+inline Copy in_wide_elements(Copy copy) {
+  std::int64_t alignment = std::int64_t{copy.size.x} * copy.element | widest_element;
+  bool contiguous = true;
+  for (const ByteArray& array : {copy.to, copy.from}) {
+    alignment |= reinterpret_cast<std::intptr_t>(array.first) | array.stride.y | array.stride.z;
+    contiguous &= array.stride.x == copy.element;
+  }
+  const auto element = static_cast<int>(alignment & -alignment);
+  if (!contiguous || element <= copy.element) return copy;
+  copy.size.x /= element / copy.element;
+  copy.to.stride.x = copy.from.stride.x = copy.element = element;
+  return copy;
+}
+
+inline void cut_copy(Copy copy, std::vector<CutCopy>& cut, std::vector<std::uint32_t>& owners) {
+  const std::int64_t count = Box{{}, copy.size}.count();
+  if (count > INT32_MAX) {
+    Cell half;
+    const int axis = copy.size.z > 1 ? 2 : 1;
+    Copy rest = copy;
+    rest.size[axis] -= half[axis] = copy.size[axis] /= 2;
+    rest.to.first += rest.to.stride.to(half);
+    rest.from.first += rest.from.stride.to(half);
+    cut_copy(copy, cut, owners);
+    return cut_copy(rest, cut, owners);
+  }
+  const auto first_unit = static_cast<std::uint32_t>(owners.size());
+  owners.insert(owners.end(), static_cast<std::size_t>((count + copy_unit - 1) / copy_unit),
+                static_cast<std::uint32_t>(cut.size()));
+  cut.push_back({copy, Divider(static_cast<std::uint32_t>(copy.size.x)),
+                 Divider(static_cast<std::uint32_t>(copy.size.y)),
+                 static_cast<std::uint32_t>(count), first_unit});
+}
+
+template <class Backend>
+Copies<Backend>::Copies(const std::vector<Copy>& copies) {
+  std::vector<CutCopy> cut;
+  std::vector<std::uint32_t> owners;
+  for (const Copy& copy : copies) cut_copy(in_wide_elements(copy), cut, owners);
+  copies_ = to_backend<Backend>(cut);
+  owners_ = to_backend<Backend>(owners);
+}
+
+template <class Backend>
+void Copies<Backend>::run(StreamView<Backend> stream) const {
+  const SitesByLanes items{static_cast<std::int64_t>(owners_.size()),
+                           std::is_same_v<Backend, Gpu> ? copy_lanes : 1};
+  parallel_for(stream, items, CopyUnits<Backend>{copies_.data(), owners_.data()});
+}
+
+}  // namespace limen::detail

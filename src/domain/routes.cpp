@@ -1,0 +1,101 @@
+// Turns reads into boxes of ghost cells, and finds the blocks that have them.
+#include "routes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace limen::detail {
+
+namespace {
+
+/// The faces, edges and corners of a block, as the offsets of D3Q27.
+using Layers = std::array<Cell, most_directions>;
+
+/// Adds the layers that a read reaches beyond each face, edge and corner.
+void cover(Layers& layers, const HaloRead& read, Cell own_period) {
+  for (int d = 1; d < most_directions; ++d) {
+    const Cell side = D3Q27.offset(d);
+    Cell depth;
+    bool reached = true;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (side[axis] == 0) continue;
+      depth[axis] = read.margin + side[axis] * read.offset[axis];
+      reached &= depth[axis] > 0 && !(read.wraps && own_period[axis] != 0);
+    }
+    Cell& known = layers[static_cast<std::size_t>(d)];
+    for (int axis = 0; reached && axis < 3; ++axis) known[axis] = larger(known[axis], depth[axis]);
+  }
+}
+
+Box beyond(Box interior, Cell side, Cell depth) {
+  Box box = interior;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (side[axis] == 0) continue;
+    box.begin[axis] = side[axis] < 0 ? -depth[axis] : interior.end[axis];
+    box.end[axis] = box.begin[axis] + depth[axis];
+  }
+  return box;
+}
+
+/// By field and component.
+std::map<std::pair<std::string, int>, Layers> layers_of(const Halo& halo, const BlockState& block) {
+  std::map<std::pair<std::string, int>, Layers> layers;
+  for (const HaloRead& read : halo) {
+    const StoredField& field = block.find(read.field);
+    if (read.component < 0 || read.component >= field.components)
+      block.refuse(read.field, "has no component " + std::to_string(read.component));
+    if (reach_of(read.offset) > field.ghost) {
+      block.refuse(read.field, "has " + std::to_string(field.ghost) +
+                                   " ghost layers, but is read at " + to_string(read.offset));
+    }
+    cover(layers[{read.field, read.component}], read, block.geometry.own_period());
+  }
+  return layers;
+}
+
+/// A rank's blocks, and those whose ghost layers may lie in them.
+std::set<std::size_t> blocks_around(const Partition& partition, int rank, Cell layers) {
+  std::set<std::size_t> blocks;
+  for (const std::size_t own : partition.blocks_of(rank)) {
+    for (const auto& share : partition.shares(partition.cells(own).grown(layers)))
+      blocks.insert(share.block);
+  }
+  return blocks;
+}
+
+}  // namespace
+
+std::vector<Route> routes_of(const Partition& partition, int rank, const Halo& halo,
+                             const BlockState& sample, bool odd) {
+  const auto layers = layers_of(halo, sample);
+  int widest = 0;
+  for (const HaloRead& read : halo) widest = std::max(widest, sample.find(read.field).ghost);
+
+  std::vector<Route> routes;
+  for (const std::size_t block : blocks_around(partition, rank, sample.geometry.layers(widest))) {
+    const Cell origin = partition.cells(block).begin;
+    const Box interior{{}, partition.cells(block).size()};
+    for (const auto& [value, depths] : layers) {
+      const auto& [name, component] = value;
+      const StoredField& field = sample.find(name);
+      const Box memory = interior.grown(sample.geometry.layers(field.ghost));
+      const Box held = common(memory, memory.moved(-field.place(component, odd).shift));
+      for (int d = 1; d < most_directions; ++d) {
+        const Box ghosts =
+            common(held, beyond(interior, D3Q27.offset(d), depths[static_cast<std::size_t>(d)]));
+        if (ghosts.count() == 0) continue;
+        for (const auto& share : partition.shares(ghosts.moved(origin))) {
+          if (partition.owner(block) != rank && partition.owner(share.block) != rank) continue;
+          routes.push_back({name, component, share.block, share.cells.begin, block,
+                            share.cells.moved(share.offset - origin)});
+        }
+      }
+    }
+  }
+  return routes;
+}
+
+}  // namespace limen::detail
