@@ -79,7 +79,8 @@ struct Snapshot {
     ranks_of(target).together([&] {
       for (const Block<Backend>& block : blocks_of(target)) {
         std::ranges::move(stepper.participants(*block.state()), std::back_inserter(kernels));
-        block_revision += block.state()->revision;
+        block_revision +=
+            block.state()->revision + static_cast<unsigned>(block.state()->outer_depth);
       }
     });
   }

@@ -58,11 +58,11 @@ std::string first_difference(const World& world, const HostField<Number>& found,
 }
 
 /// Why a scheme cannot take a schedule on a block, or nothing if it can.
-template <class Scheme, class Backend>
-std::string refusal(Scheme& scheme, Schedule schedule, const Block<Backend>& block) {
+template <class Scheme, class Target>
+std::string refusal(Scheme& scheme, Schedule schedule, const Target& target) {
   try {
     scheme.set_schedule(schedule);
-    const Plan plan = scheme.plan(block);
+    const Plan plan = scheme.plan(target);
     EXPECT_TRUE(plan.schedule == schedule || schedule == Schedule::automatic);
     EXPECT_NE(plan.schedule, Schedule::automatic);
     EXPECT_EQ(plan.steps_per_pass > 1, plan.schedule == Schedule::tiled);
@@ -73,9 +73,9 @@ std::string refusal(Scheme& scheme, Schedule schedule, const Block<Backend>& blo
   }
 }
 
-template <template <class> class Case, class Backend>
-void expect_the_bits_of_plain_steps(const World& start) {
-  SCOPED_TRACE(start.label());
+/// After each call of `play`.
+template <template <class> class Case>
+auto states_of_plain_steps(const World& start) {
   Simulation<Case, Cpu> plain(start.with_plain_memory());
   std::vector<typename Simulation<Case, Cpu>::State> states;
   play(
@@ -84,7 +84,30 @@ void expect_the_bits_of_plain_steps(const World& start) {
         states.push_back(plain.state());
         return true;
       });
+  return states;
+}
 
+template <class Number>
+bool expect_same(const World& world, const Outcome<Number>& found, const Outcome<Number>& wanted) {
+  EXPECT_EQ(found.step, wanted.step);
+  EXPECT_EQ(found.checksum, wanted.checksum)
+      << "at step " << found.step << ": " << first_difference(world, found.values, wanted.values);
+  EXPECT_EQ(found.forces, wanted.forces) << "at step " << found.step;
+  return found.checksum == wanted.checksum;
+}
+
+/// Whether a refusal is that of a card with less shared memory than those that ran these tests.
+template <class Backend>
+bool lacks_room(const std::string& reason) {
+  constexpr std::size_t hopper_shared_bytes = 227 << 10;
+  return std::is_same_v<Backend, Gpu> && reason.find("does not fit") != std::string::npos &&
+         gpu_properties().most_shared_bytes_per_block < hopper_shared_bytes;
+}
+
+template <template <class> class Case, class Backend>
+void expect_the_bits_of_plain_steps(const World& start) {
+  SCOPED_TRACE(start.label());
+  const auto states = states_of_plain_steps<Case>(start);
   for (const Schedule schedule :
        {Schedule::lists, Schedule::fused, Schedule::tiled, Schedule::automatic}) {
     SCOPED_TRACE(to_string(schedule));
@@ -100,11 +123,7 @@ void expect_the_bits_of_plain_steps(const World& start) {
          (has_output || start.options.streaming != Streaming::pull)) ||
         (irregular && (schedule == Schedule::fused || schedule == Schedule::tiled));
     if (const std::string reason = refusal(run.scheme, schedule, run.block); !reason.empty()) {
-      constexpr std::size_t hopper_shared_bytes = 227 << 10;
-      const bool lacks_room = std::is_same_v<Backend, Gpu> &&
-                              reason.find("does not fit") != std::string::npos &&
-                              gpu_properties().most_shared_bytes_per_block < hopper_shared_bytes;
-      EXPECT_TRUE(may_refuse || lacks_room) << reason;
+      EXPECT_TRUE(may_refuse || lacks_room<Backend>(reason)) << reason;
       continue;
     }
     auto wanted = states.begin();
@@ -117,17 +136,11 @@ void expect_the_bits_of_plain_steps(const World& start) {
           run.scheme.advance(run.block, steps, stream);
         },
         [&](const World& world) {
-          const auto found = run.state();
           const auto call = wanted - states.begin();
-          EXPECT_EQ(found.step, wanted->step);
-          EXPECT_EQ(found.checksum, wanted->checksum)
-              << "after call " << call << ", at step " << found.step << ": "
-              << first_difference(world, found.values, wanted->values);
-          EXPECT_EQ(found.forces, wanted->forces) << "after call " << call;
           if (start.adopted && call <= 3) {  // until a plain step swaps the arrays
             EXPECT_EQ(run.block.view(run.u).origin, run.arrays[0].view().origin);
           }
-          return found.checksum == (wanted++)->checksum;
+          return expect_same(world, run.state(), *wanted++);
         });
     for (const auto& array : run.arrays) EXPECT_TRUE(array.padding_is_intact());
   }

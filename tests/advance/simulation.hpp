@@ -20,6 +20,64 @@ namespace limen::test {
 template <class Number>
 const Field<Number> u("u");
 
+inline Flag flag(int owner) { return Flag(std::to_string(owner)); }
+
+inline float first_value(Cell cell, int k) {
+  return static_cast<float>(0.01 * (noise(1, cell, k) - 0.5));
+}
+
+template <class Kernels>
+auto scheme_of(const Kernels& kernels) {
+  return std::make_from_tuple<typename Kernels::Scheme>(
+      std::tuple_cat(std::tuple(kernels.sweep), kernels.boundaries));
+}
+
+template <class Kernels, class Visit>
+void each_boundary(Kernels& kernels, Visit visit) {
+  int k = 0;
+  std::apply([&](auto&... boundary) { (visit(boundary, ++k), ...); }, kernels.boundaries);
+}
+
+/// Calls `use` with no payload, with one for all links or with one per link.
+template <class Kernel, class Number, class Backend, class Use>
+void with_payload(const Boundary<Kernel, Number, Backend>& /*boundary*/, int k, int seed, Use use) {
+  constexpr auto count = static_cast<std::size_t>(Kernel::traits.payloads);
+  if constexpr (count == 0) {
+    use();
+  } else {
+    const auto per_link = [seed](Link link) {
+      std::array<Real<Number>, count> numbers{};
+      int index = link.direction;
+      for (auto& number : numbers) {  // several numbers are a velocity, and one may be a distance
+        number =
+            static_cast<Real<Number>>((count > 1 ? 0.01 : 1) * noise(seed, link.cell, index += 32));
+      }
+      return std::bit_cast<typename Kernel::template Payload<Real<Number>>>(numbers);
+    };
+    (seed + k) % 2 == 0 ? use(per_link) : use(per_link(Link{}));
+  }
+}
+
+template <class Kernels, class Target>
+std::vector<double> forces_of(Kernels& kernels, const Target& target) {
+  std::vector<double> forces;
+  each_boundary(kernels, [&]<class Each>(Each& boundary, int) {
+    if constexpr (!std::is_same_v<typename Each::Sums, detail::Nothing>) {
+      for (const double part : boundary.measure(target).force) forces.push_back(part);
+    }
+  });
+  return forces;
+}
+
+/// What must be the same under every schedule.
+template <class Number>
+struct Outcome {
+  std::int64_t step;
+  std::uint64_t checksum;
+  HostField<Number> values;
+  std::vector<double> forces;
+};
+
 /// `Case` has `needs`, `Number`, `Scheme`, `sweep`, a tuple of `boundaries` and `retune()`.
 /// It may have `add_fields(block)`, and an `output`: a second field that its sweep writes.
 template <template <class> class Case, class Backend>
@@ -42,8 +100,7 @@ class Simulation {
     } else {
       block.template add<Number>("u", options);
     }
-    fill(block, u,
-         [](Cell cell, int k) { return static_cast<float>(0.01 * (noise(1, cell, k) - 0.5)); });
+    fill(block, u, first_value);
     if constexpr (requires { Kernels::add_fields(block); }) Kernels::add_fields(block);
     bind(world);
   }
@@ -53,14 +110,14 @@ class Simulation {
     for (int k = 0; k <= Kernels::needs.boundaries; ++k) {
       flags_.set(flags_.add(flag(k).name()), [&](Cell cell) { return world.owner(cell) == k; });
     }
-    each_boundary([&](auto& boundary, int k) {
+    each_boundary(kernels, [&](auto& boundary, int k) {
       with_payload(boundary, k, world.size.x,
                    [&](auto... payload) { bind_one(boundary, k, world, payload...); });
     });
   }
 
   void update_payloads(int seed) {
-    each_boundary([&](auto& boundary, int k) {
+    each_boundary(kernels, [&](auto& boundary, int k) {
       with_payload(boundary, k, seed,
                    [&](auto... payload) { (boundary.update(block, payload), ...); });
     });
@@ -70,19 +127,13 @@ class Simulation {
     for (int step = 0; step < steps; ++step) {
       wrap(block, u);
       if constexpr (requires { kernels.output; }) wrap(block, kernels.output);
-      each_boundary([&](auto& boundary, int) { boundary.run(block); });
+      each_boundary(kernels, [&](auto& boundary, int) { boundary.run(block); });
       kernels.sweep.run(block);
       block.end_step();
     }
   }
 
-  /// What must be the same under every schedule.
-  struct State {
-    std::int64_t step;
-    std::uint64_t checksum;
-    HostField<Number> values;
-    std::vector<double> forces;
-  };
+  using State = Outcome<Number>;
 
   State state() {
     check_finite(block, u, flags_, flag(0));
@@ -90,7 +141,7 @@ class Simulation {
     if constexpr (requires { kernels.output; })
       state.checksum += checksum(block, kernels.output, flags_, flag(0));
     wrap(block, u);
-    each_boundary([&](auto& boundary, int) { measure(boundary, state.forces); });
+    state.forces = forces_of(kernels, block);
     return state;
   }
 
@@ -98,18 +149,9 @@ class Simulation {
   Field<Number> u{"u"};
   std::vector<CallerArray<Number, Backend>> arrays;
   Kernels kernels;
-  typename Kernels::Scheme scheme = std::make_from_tuple<typename Kernels::Scheme>(
-      std::tuple_cat(std::tuple(kernels.sweep), kernels.boundaries));
+  typename Kernels::Scheme scheme = scheme_of(kernels);
 
  private:
-  static Flag flag(int owner) { return Flag(std::to_string(owner)); }
-
-  template <class Visit>
-  void each_boundary(Visit visit) {
-    int k = 0;
-    std::apply([&](auto&... boundary) { (visit(boundary, ++k), ...); }, kernels.boundaries);
-  }
-
   template <class Kernel, class... Payload>
   void bind_one(Boundary<Kernel, Number, Backend>& boundary, int k, const World& world,
                 const Payload&... payload) {
@@ -137,34 +179,6 @@ class Simulation {
       }
     });
     return records;
-  }
-
-  /// Calls `use` with no payload, with one for all links or with one per link.
-  template <class Kernel, class Use>
-  static void with_payload(const Boundary<Kernel, Number, Backend>& /*boundary*/, int k, int seed,
-                           Use use) {
-    constexpr auto count = static_cast<std::size_t>(Kernel::traits.payloads);
-    if constexpr (count == 0) {
-      use();
-    } else {
-      const auto per_link = [seed](Link link) {
-        std::array<Real<Number>, count> numbers{};
-        int index = link.direction;
-        for (auto& number : numbers) {  // several numbers are a velocity, and one may be a distance
-          number = static_cast<Real<Number>>((count > 1 ? 0.01 : 1) *
-                                             noise(seed, link.cell, index += 32));
-        }
-        return std::bit_cast<typename Kernel::template Payload<Real<Number>>>(numbers);
-      };
-      (seed + k) % 2 == 0 ? use(per_link) : use(per_link(Link{}));
-    }
-  }
-
-  template <class Kernel>
-  void measure(Boundary<Kernel, Number, Backend>& boundary, std::vector<double>& forces) {
-    if constexpr (Kernel::traits.sums > 0) {
-      for (const double part : boundary.measure(block).force) forces.push_back(part);
-    }
   }
 
   Flags<Backend> flags_{block};

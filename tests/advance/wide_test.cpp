@@ -8,7 +8,7 @@
 #include "Star.hpp"
 #include "Vent.hpp"
 #include "Warm.hpp"
-#include "property.hpp"
+#include "split_simulation.hpp"
 #include "support/backends.hpp"
 
 namespace limen::test {
@@ -131,6 +131,7 @@ void try_all_worlds() {
   try_random_worlds<Case, Backend>();
   try_aligned_worlds<Case, Backend>();
   try_crowded_worlds<Case, Backend>(Binding::flags);
+  try_random_splits<Case, Backend>({});
 }
 
 LIMEN_BACKEND_SUITE(Wide);

@@ -63,7 +63,7 @@ class StepperOf final : public Stepper<Backend> {
   }
 
   void prepare(Blocks<Backend> blocks) const override {
-    for_each([&]<std::size_t I>(const auto& object) { object.prepare_if_outdated(blocks); });
+    for_each([&]<std::size_t I>(const auto& object) { object.prepare(blocks); });
   }
 
   void run_pass(const BlockState& block, bool odd, const PassShape& shape,

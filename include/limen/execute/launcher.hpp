@@ -45,7 +45,7 @@ class Launcher {
     launch(block, Part::outer, stream);
   }
 
-  /// Makes the tables with which one launch serves these blocks.
+  /// Makes the tables with which one launch serves these blocks, unless they are there.
   void prepare(Blocks<Backend> blocks) const;
 
   void run(Blocks<Backend> blocks, StreamView<Backend> stream = {}) const {
@@ -72,12 +72,8 @@ class Launcher {
   // For schemes.
   void launch(const Domain<Backend>& domain, Part part, StreamView<Backend> stream) const {
     if (domain.blocks().size() == 1) return launch(domain.blocks().front(), part, stream);
-    prepare_if_outdated(domain.blocks());
+    prepare(domain.blocks());
     launch(Blocks<Backend>(domain.blocks()), part, stream);
-  }
-  void prepare_if_outdated(Blocks<Backend> blocks) const {
-    if (!state_->batches.has(facts(), blocks, given().fields, planner().revision()))
-      prepare(blocks);
   }
   [[nodiscard]] FieldUse field_use() const {
     FieldUse use{&facts(), {}};
@@ -170,6 +166,7 @@ void Launcher<Kernel, Number, Backend, Planner>::launch(const Block<Backend>& bl
 
 template <class Kernel, class Number, class Backend, class Planner>
 void Launcher<Kernel, Number, Backend, Planner>::prepare(Blocks<Backend> blocks) const {
+  if (state_->batches.has(facts(), blocks, given().fields, planner().revision())) return;
   std::vector<Job<Kernel>> jobs;
   Rows rows = Rows::aligned;
   for (const bool flipped : {false, true}) {

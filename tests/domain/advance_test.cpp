@@ -1,0 +1,87 @@
+// Any split into blocks and ranks leaves the bits of plain steps on one block.
+#include <limen/device/graph.hpp>
+
+#include "advance/cases.hpp"
+#include "advance/split_simulation.hpp"
+#include "support/backends.hpp"
+#include "support/ranks.hpp"
+
+namespace limen::test {
+namespace {
+
+LIMEN_BACKEND_SUITE(Splits);
+
+TYPED_TEST(Splits, AgreeWithInletsOutletsAndCurvedWalls) {
+  try_random_splits<TunnelCase, TypeParam>(all_ranks());
+}
+TYPED_TEST(Splits, AgreeIn2DWithHalfPrecisionAndFreeSlip) {
+  try_random_splits<CanalCase, TypeParam>(all_ranks());
+}
+TYPED_TEST(Splits, AgreeOnHeatWithHeldCells) { try_random_splits<BoxCase, TypeParam>(all_ranks()); }
+TYPED_TEST(Splits, AgreeOnHeatWithCooledWalls) {
+  try_random_splits<CastingCase, TypeParam>(all_ranks());
+}
+TYPED_TEST(Splits, AgreeOnAWideStencilWithCoordinatesAndTwoFields) {
+  try_random_splits<PlateCase, TypeParam>(all_ranks());
+}
+
+// Blocks that are thick enough to have cells which need nothing from other ranks.
+TYPED_TEST(Splits, AgreeWhereTheExchangeIsHiddenBehindAPass) {
+  const int ranks = all_ranks().size();
+  if (std::is_same_v<TypeParam, Cpu> && ranks > 2) GTEST_SKIP() << "only a GPU splits its passes";
+  for (int axis = 0; axis < 3; ++axis) {
+    Cell size{12, 7, 6};
+    Cell blocks{1, 1, 1};
+    blocks[axis] = std::max(ranks, 2);
+    size[axis] = blocks[axis] * (axis == 0 ? 72 : 35);
+    const auto check = [&]<template <class> class Case>(int seed) {
+      World world(seed, Case<Cpu>::needs, size);
+      world.period[axis] = size[axis];
+      expect_the_bits_of_one_block<Case, TypeParam>(
+          world, {.ranks = all_ranks(), .blocks = blocks, .periodic = world.where().periodic});
+    };
+    check.template operator()<TunnelCase>(axis);
+    check.template operator()<BoxCase>(axis);
+    check.template operator()<CastingCase>(axis);
+  }
+}
+
+TYPED_TEST(Splits, AgreeOverCallsLongEnoughForTrialsAndGraphs) {
+  World world(0, TunnelCase<Cpu>::needs, {9, 6, 5});
+  world.least_steps = all_ranks().size() == 1 ? 300 : 60;
+  expect_the_bits_of_one_block<TunnelCase, TypeParam>(world, random_split(world, 0, all_ranks()));
+}
+
+TYPED_TEST(Splits, LeaveOutTilesWhilePayloadsServeOnlyABlocksOwnLinks) {
+  const World world(0, BoxCase<Cpu>::needs, {12, 9, 8});
+  Simulation<BoxCase, Cpu> plain(world);
+  std::get<0>(plain.kernels.boundaries).update(plain.block, 0.25F);
+  plain.plain_steps(9);
+
+  SplitSimulation<BoxCase, TypeParam> run(world, random_split(world, 0, all_ranks()));
+  auto& hold = std::get<0>(run.kernels.boundaries);
+  ASSERT_EQ(refusal(run.scheme, Schedule::tiled, run.domain), "");
+  hold.update(run.domain, 0.25F);
+  // On one rank alone, which the others must learn.
+  const Block<TypeParam>& block = run.domain.blocks().back();
+  if (all_ranks().rank() == 0) hold.update(block, std::vector(hold.links(block).size(), 0.25F));
+  EXPECT_THAT(refusal(run.scheme, Schedule::tiled, run.domain), ::testing::HasSubstr("own cells"));
+  run.scheme.set_schedule(Schedule::automatic);
+  run.scheme.advance(run.domain, 9);
+  EXPECT_EQ(run.state().checksum, plain.state().checksum);
+
+  hold.update(run.domain, 0.5F);
+  EXPECT_EQ(refusal(run.scheme, Schedule::tiled, run.domain), "");
+}
+
+TYPED_TEST(Splits, FreeTheirMemoryWhileASchemeLivesOn) {
+  const World world(0, BoxCase<Cpu>::needs, {12, 9, 8});
+  SplitSimulation<BoxCase, TypeParam> run(world, random_split(world, 0, all_ranks()));
+  run.scheme.advance(run.domain, 5);
+  const std::weak_ptr<void> memory = run.domain.blocks()[0].state()->find("u").memory;
+  run.domain = Domain<TypeParam>({8, 8, 8});
+  EXPECT_TRUE(memory.expired());
+}
+
+}  // namespace
+}  // namespace limen::test
