@@ -23,9 +23,11 @@ Course<Backend>::Course(const Stepper<Backend>& stepper, const Block<Backend>& w
     : stepper_(&stepper),
       geometry_(wide.geometry()),
       own_(own),
-      needed_(own.grown(geometry_.layers(halo - 1))),
+      needed_(own.grown(geometry_.layers(std::max(halo - 1, 0)))),
       kernels_(std::move(kernels)),
-      analysis_(kernels_, *wide.state()) {}
+      analysis_(kernels_, *wide.state()) {
+  if (halo == 0) analysis_.why_not_tiled = "the block has no halo";
+}
 
 template <class Backend>
 Tiles Course<Backend>::tiles(Box stored, bool several_steps, int side_by_side) const {

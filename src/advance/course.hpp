@@ -42,7 +42,8 @@ template <class Backend>
 class Course {
  public:
   Course(const Stepper<Backend>& stepper, const Block<Backend>& block, Participants kernels);
-  /// On the wide form of a block, whose own cells are `own`.
+  /// In a domain: on the wide form of a block whose own cells are `own`, or with no halo, for
+  /// single steps on the block itself.
   Course(const Stepper<Backend>& stepper, const Block<Backend>& wide, Participants kernels, Box own,
          int halo);
 

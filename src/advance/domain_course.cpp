@@ -152,7 +152,7 @@ std::string DomainCourse<Backend>::make_courses(Schedule schedule, const Domain<
           block.interior().moved(block.geometry().origin - block.wide().geometry().origin);
       way.courses.emplace_back(*stepper_, block.wide(), std::move(kernels), own, layers);
     } else {
-      way.courses.emplace_back(*stepper_, block, std::move(kernels));
+      way.courses.emplace_back(*stepper_, block, std::move(kernels), block.interior(), 0);
     }
     Course<Backend>& course = way.courses.back();
     if (std::string why = course.obstacle(schedule); !why.empty()) return why;

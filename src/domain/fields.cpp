@@ -1,4 +1,4 @@
-// Whole fields of a domain.
+// Gathers a box of a domain's field on every rank.
 #include <limen/domain/fields.hpp>
 
 #include <algorithm>
@@ -12,17 +12,7 @@
 namespace limen::detail {
 
 template <class Backend>
-Halo DomainFields<Backend>::whole_halo(const Domain<Backend>& domain, const std::string& field) {
-  const StoredField& stored = domain.blocks().front().state()->find(field);
-  Halo halo;
-  for (int k = 0; k < stored.components; ++k)
-    halo.push_back({.field = field, .component = k, .margin = stored.ghost - stored.halo});
-  return halo;
-}
-
-template <class Backend>
-void DomainFields<Backend>::gather(const Domain<Backend>& domain, const std::string& field, Box box,
-                                   void* host) {
+void gather(const Domain<Backend>& domain, const std::string& field, Box box, void* host) {
   const StoredField& first = domain.blocks().front().state()->find(field);
   const int element = first.element_bytes();
   const auto bytes = static_cast<std::size_t>(box.count() * first.components * element);
@@ -51,9 +41,9 @@ void DomainFields<Backend>::gather(const Domain<Backend>& domain, const std::str
   if (bytes > 0) std::memcpy(host, words.data(), bytes);
 }
 
-template struct DomainFields<Cpu>;
+template void gather(const Domain<Cpu>&, const std::string&, Box, void*);
 #if LIMEN_HAS_GPU
-template struct DomainFields<Gpu>;
+template void gather(const Domain<Gpu>&, const std::string&, Box, void*);
 #endif
 
 }  // namespace limen::detail

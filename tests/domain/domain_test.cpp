@@ -151,7 +151,7 @@ TYPED_TEST(Ghosts, GetTheirImagesAcrossFacesEdgesAndCorners) {
       });
       upload(block, u, values);
     }
-    exchange(domain, u);
+    domain.exchange(u);
     int wrong = 0;
     for (const auto& block : domain.blocks()) {
       const auto values = download(block, u);

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include <limen/device/error.hpp>
-#include <limen/domain/fields.hpp>
+#include <limen/domain/domain.hpp>
 #include <limen/domain/mpi.hpp>
 
 namespace {
@@ -13,7 +13,7 @@ void exchange_until_one_fails(const limen::Ranks& ranks) {
   const auto u = domain.add<float>("u");
   for (int step = 0; step < 10; ++step) {
     if (step == 5 && ranks.rank() + 1 == ranks.size()) throw limen::Error("the inlet has run dry");
-    limen::exchange(domain, u);
+    domain.exchange(u);
   }
 }
 

@@ -49,6 +49,15 @@ class Domain {
 
   /// Starts and finishes an Exchange, which is kept for the next call with that halo.
   void exchange(const Halo& halo, StreamView<Backend> stream = {}) const;
+  /// The same for all of a field's ghost cells, as `wrap` does on one block.
+  template <class T>
+  void exchange(const Field<T>& field, StreamView<Backend> stream = {}) const {
+    const StoredField& stored = blocks().front().state()->find(field.name(), element_of<T>);
+    Halo halo;
+    for (int k = 0; k < stored.components; ++k)
+      halo.push_back({.field = field.name(), .component = k, .margin = stored.ghost - stored.halo});
+    exchange(halo, stream);
+  }
 
   void end_step() const {
     for (const Block<Backend>& block : blocks()) block.end_step();

@@ -1,9 +1,9 @@
-// What wrap.hpp, transfer.hpp and inspect.hpp do for a block, for a domain.
+// What transfer.hpp and inspect.hpp do for a block, for a domain.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
+#include <string>
 
 #include <limen/domain/domain.hpp>
 #include <limen/grid/inspect.hpp>
@@ -14,20 +14,9 @@ namespace limen {
 namespace detail {
 
 template <class Backend>
-struct DomainFields {
-  /// Every component, in the ghost layers that the field was given.
-  static Halo whole_halo(const Domain<Backend>& domain, const std::string& field);
-  static void gather(const Domain<Backend>& domain, const std::string& field, Box box, void* host);
-};
+void gather(const Domain<Backend>& domain, const std::string& field, Box box, void* host);
 
 }  // namespace detail
-
-/// Fills all of a field's ghost layers that lie in the grid, or across a periodic seam.
-template <class T, class Backend>
-void exchange(const Domain<Backend>& domain, const Field<T>& field,
-              std::type_identity_t<StreamView<Backend>> stream = {}) {
-  domain.exchange(detail::DomainFields<Backend>::whole_halo(domain, field.name()), stream);
-}
 
 template <class T, class Backend, class Value>
 void fill(const Domain<Backend>& domain, const Field<T>& field, const Value& value) {
@@ -38,7 +27,7 @@ void fill(const Domain<Backend>& domain, const Field<T>& field, const Value& val
 template <class T, class Backend>
 HostField<T> gather(const Domain<Backend>& domain, const Field<T>& field, Box box) {
   HostField<T> values(box, domain.blocks().front().view(field).components);
-  detail::DomainFields<Backend>::gather(domain, field.name(), box, values.data());
+  detail::gather(domain, field.name(), box, values.data());
   return values;
 }
 
