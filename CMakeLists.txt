@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.28...4.1)
-project(limen VERSION 0.1.0 LANGUAGES CXX
+cmake_minimum_required(VERSION 3.25...4.1)
+include(cmake/limenConfigVersion.cmake)
+project(limen VERSION ${PACKAGE_VERSION} LANGUAGES CXX
         DESCRIPTION "Stencil and boundary kernels from symbolic specifications")
 
 set(LIMEN_GPU AUTO CACHE STRING "GPU back end: AUTO, OFF, CUDA or HIP")
@@ -7,10 +8,6 @@ set_property(CACHE LIMEN_GPU PROPERTY STRINGS AUTO OFF CUDA HIP)
 set(LIMEN_HIP_PLATFORM amd CACHE STRING "What HIP runs on: amd or nvidia")
 set(LIMEN_CPU_ARCH x86-64-v3 CACHE STRING "-march on x86-64, which should have FMA; may be empty")
 option(LIMEN_OPENMP "Run CPU loops on all cores, if the compiler has OpenMP" ON)
-option(LIMEN_WERROR "Treat warnings as errors" OFF)
-option(LIMEN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(LIMEN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
-option(LIMEN_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/LimenGpu.cmake)
 if(PROJECT_IS_TOP_LEVEL)
@@ -41,8 +38,17 @@ target_link_libraries(limen_limen PUBLIC limen::device)
 include(cmake/LimenMpi.cmake OPTIONAL)
 include(cmake/LimenIo.cmake OPTIONAL)
 
+get_directory_property(libraries BUILDSYSTEM_TARGETS)
+list(REMOVE_ITEM libraries limen_generate)
+
 limen_add_committed_kernels("${PROJECT_SOURCE_DIR}/generated")
 
+if(LIMEN_INSTALL)
+  include(cmake/LimenInstall.cmake)
+elseif(NOT PROJECT_IS_TOP_LEVEL)
+  # A parent project builds only what it links.
+  set_target_properties(${libraries} PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 if(LIMEN_BUILD_TESTS)
   enable_testing()
 endif()

@@ -66,7 +66,7 @@ set(LIMEN_GPU_API "${api}" CACHE INTERNAL "")
 set(LIMEN_GPU_LANGUAGE "${language}" CACHE INTERNAL "")
 
 if(language)
-  enable_language(${language})
+  include("${CMAKE_CURRENT_LIST_DIR}/LimenGpuLanguage.cmake")
   message(STATUS "limen: GPU back end ${api}, for ${CMAKE_${language}_ARCHITECTURES}")
 else()
   message(STATUS "limen: no GPU back end")

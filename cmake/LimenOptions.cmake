@@ -10,6 +10,9 @@ set(warnings -Wall -Wextra -Wconversion $<$<BOOL:${LIMEN_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   list(APPEND warnings -Wno-restrict)  # g++ 12 reports an overlap in any "x" + std::string
 endif()
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT LIMEN_WERROR)
+  set(warnings "")
+endif()
 set(processor "")
 if(LIMEN_CPU_ARCH AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(processor -march=${LIMEN_CPU_ARCH})
@@ -25,6 +28,10 @@ list(FILTER nvcc_flags EXCLUDE REGEX Werror)
 list(TRANSFORM nvcc_flags PREPEND -Xcompiler=)
 # No --expt-relaxed-constexpr: with it nvcc 13 silently drops std::complex arithmetic in kernels.
 list(APPEND nvcc_flags --fmad=false $<$<BOOL:${LIMEN_WERROR}>:--Werror=all-warnings>)
+# An installed package sets no warnings.
+foreach(flags host_flags hip_flags nvcc_flags)
+  list(TRANSFORM ${flags} REPLACE "^(.*-W.*)$" "$<BUILD_INTERFACE:\\1>")
+endforeach()
 
 add_library(limen_options INTERFACE)
 add_library(limen::options ALIAS limen_options)

@@ -26,6 +26,8 @@ function(_limen_add_library target)
   add_library(${target} STATIC)
   limen_target_sources(${target} ${sources})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  # CMake's default, no build type, would leave a solver's kernels unoptimised.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
 endfunction()
 
 # limen_add_layers(<name> FOLDERS <folder>...) declares limen::<name> from folders of src/.

@@ -1,5 +1,12 @@
 # Choices that limen makes only for its own build tree, never for a parent project's.
 
+option(LIMEN_WERROR "Treat warnings as errors" OFF)
+option(LIMEN_BUILD_TESTS "Build the tests" ON)
+option(LIMEN_BUILD_EXAMPLES "Build the examples" ON)
+option(LIMEN_BUILD_BENCHMARKS "Build the benchmarks" ON)
+option(LIMEN_INSTALL "Give `cmake --install` limen's package" ON)
+option(LIMEN_JOIN_KERNELS "Compile a library's kernels as one file: less work, unless few changed" OFF)
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

@@ -29,7 +29,10 @@ class _Tool(NamedTuple):
     extra: str = ""
 
 
-_TOOLS: dict[str, _Tool] = {}
+_TOOLS: dict[str, _Tool] = {
+    "init": _Tool("limen.init", "Writes a small working project: a spec, main.cpp and CMake."),
+    "cmake-dir": _Tool("limen.cmake_dir", "Prints the folder of limen's CMake package."),
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
