@@ -33,6 +33,8 @@ function(_limen_add_kernel_library target folder)
   _limen_add_library(${target} ${sources})
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
   target_link_libraries(${target} PUBLIC limen::limen)
+  # Without -O1 their forced inlining takes three times as long.
+  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:LinkOnly>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
 endfunction()
 
 # The same from files that a build step writes.
@@ -90,7 +92,8 @@ function(limen_add_committed_kernels folder)
   endif()
   list(GET kernels 0 first)
   if(NOT TARGET limen::${first})  # as after find_package in another directory
-    _limen_in_gpu_directory("${CMAKE_CURRENT_BINARY_DIR}/limen_${first}.limen"
+    string(MD5 id "${folder}")
+    _limen_in_gpu_directory("${CMAKE_CURRENT_BINARY_DIR}/committed/${id}"
                             _limen_add_library_for_each "${folder}" ${kernels})
   endif()
 endfunction()

@@ -10,6 +10,9 @@ option(LIMEN_JOIN_KERNELS "Compile a library's kernels as one file: less work, u
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+# LinkOnly shows that GPU code compiles as in Release, and spends little time on the host's.
+set(CMAKE_CXX_FLAGS_LINKONLY -DNDEBUG)
+set(CMAKE_${LIMEN_GPU_LANGUAGE}_FLAGS_LINKONLY "${CMAKE_${LIMEN_GPU_LANGUAGE}_FLAGS_RELEASE}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
