@@ -36,7 +36,7 @@ __device__ __forceinline__ Cell tile_index(const Tiles& tiles) {
 /// The cells that it stores, as (x, row, plane).
 template <int Dimensions>
 __device__ __forceinline__ Box tile_core(const PassShape& pass, int core_x, int core_y) {
-  const Box stored = marching<Dimensions>(pass.stored);
+  const Box stored{marching<Dimensions>(pass.stored.begin), marching<Dimensions>(pass.stored.end)};
   const Cell index = tile_index(pass.tiles);
   const Cell corner =
       stored.begin + Cell{index.x * core_x, index.y * core_y, index.z * pass.tiles.chunk};

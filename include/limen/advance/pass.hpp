@@ -20,11 +20,6 @@ LIMEN_INLINE constexpr Cell marching(Cell cell) {
   return Dimensions == 3 ? cell : Cell{cell.x, cell.z, cell.y};
 }
 
-template <int Dimensions>
-LIMEN_INLINE constexpr Box marching(Box box) {
-  return {marching<Dimensions>(box.begin), marching<Dimensions>(box.end)};
-}
-
 /// What a pass is to cover.
 struct TileRequest {
   Geometry geometry;  ///< Its size is that of the cells to store.
