@@ -65,7 +65,7 @@ class Scene {
   Scene(const Block<Backend>& block, Shape shape);
 
   [[nodiscard]] Selection links_to(const Flag& boundary) const { return {boundary, fluid}; }
-  [[nodiscard]] detail::Domain domain() const { return {flags.view(), flags.values_of(fluid)}; }
+  [[nodiscard]] detail::CellSet domain() const { return {flags.view(), flags.values_of(fluid)}; }
   /// Shares no code with the lists that are measured.
   [[nodiscard]] PeerList<Backend> peer_list(const Flag& boundary, Stencil stencil,
                                             Record record = Record::link) const;

@@ -72,7 +72,7 @@ void ValueLoops<Backend>::fill_ghosts(const Values& values, double value) {
 
 template <class Backend>
 void ValueLoops<Backend>::require_equal(const Values& ours, const Values& peer, Box box,
-                                        const detail::Domain& domain) {
+                                        const detail::CellSet& domain) {
   const auto difference = [=] LIMEN_HOST_DEVICE(int64_t x, int64_t y, int64_t z) {
     const Cell cell = cell_of(x, y, z);
     double most = 0;

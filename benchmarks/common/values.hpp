@@ -37,7 +37,7 @@ struct ValueLoops {
   static void fill_ghosts(const Values& values, double value);
   /// Throws unless the two sides agree to rounding in the cells of `box` that lie in `domain`.
   static void require_equal(const Values& ours, const Values& peer, Box box,
-                            const detail::Domain& domain = {});
+                            const detail::CellSet& domain = {});
   /// Bytes read and written per second.
   static double copy_bandwidth();
 };
