@@ -62,16 +62,6 @@ Result compared(Extent extent, Flow& ours, Flow& single, Schedule schedule) {
   return result;
 }
 
-auto many_blocks(Cell blocks, Schedule schedule) {
-  return [=](Extent extent) {
-    Flow single(extent, {});
-    Flow ours(extent, {.blocks = blocks});
-    Result result = compared(extent, ours, single, schedule);
-    if (ours.checksum != single.checksum) throw Error("the checksums differ");
-    return result;
-  };
-}
-
 /// Seconds for the exchange of a pass of so many steps, with nothing to hide behind.
 std::pair<double, Traffic> exchange_alone(const Flow& flow, int pass) {
   Halo halo = halo_of(flow.step, flow.walls, flow.lid);
@@ -83,6 +73,20 @@ std::pair<double, Traffic> exchange_alone(const Flow& flow, int pass) {
     flow.stream.synchronize();
   };
   return {median_seconds({work}, synchronize<Device>)[0], exchange.traffic()};
+}
+
+auto many_blocks(Cell blocks, Schedule schedule) {
+  return [=](Extent extent) {
+    Flow single(extent, {});
+    Flow ours(extent, {.blocks = blocks});
+    Result result = compared(extent, ours, single, schedule);
+    if (ours.checksum != single.checksum) throw Error("the checksums differ");
+    const auto [alone, traffic] =
+        exchange_alone(ours, ours.scheme.plan(ours.domain).steps_per_pass);
+    result.note += "; copying " + rounded(static_cast<double>(traffic.copied_bytes) / 1e6) +
+                   " MB takes " + rounded(alone * 1e6) + " us";
+    return result;
+  };
 }
 
 /// One rank of a grid that is cut across `axis`, against a block that is periodic along it.
