@@ -221,7 +221,7 @@ class _Printer:
                 return f"limen::step_of<{_TYPES[node.type]}{period}>(k.clock)"
             case "draw":
                 call = f"{node.data.distribution}<{self._cell(node.data.place)}, {node.data.index}>"
-                return f"limen::{call}(site, {block.known[node.args[0]]}, k.clock)"
+                return f"limen::draw_{call}(site, {block.known[node.args[0]]}, k.clock)"
             case "load":
                 return f"limen::load<{self._element(node.data)}>(site)"
             case "in_domain":

@@ -97,9 +97,11 @@ Analysis::Analysis(const Participants& kernels, const BlockState& block)
   }
   if (evolution.form == Evolution::Form::none) {
     why_not_fused = why_not_tiled =
-        kernels[0].facts->traits.name + std::string(
-                                            " neither pulls populations, nor is a stencil on one "
-                                            "field with reach times components up to 4");
+        kernels[0].facts->traits.name +
+        std::string(kernels[0].facts->traits.faces != 0
+                        ? " writes faces"
+                        : " neither pulls populations, nor is a stencil on one "
+                          "field with reach times components up to 4");
     return;
   }
 
@@ -108,7 +110,7 @@ Analysis::Analysis(const Participants& kernels, const BlockState& block)
   owned = block.find(field).memory != nullptr;
   // Boundaries keep their order, so those before a list are lists too.
   for (std::size_t k = 1; k < kernels.size(); ++k) {
-    marked |= kernels[k].facts->traits.kind == Kind::mean && !kernels[k].idle;
+    marked |= sets_anew(kernels[k].facts->traits) && !kernels[k].idle;
     std::string why = why_list(*this, kernels, block, kernels[k]);
     if (why.empty()) continue;
     why_lists = std::move(why);

@@ -77,7 +77,7 @@ void Course<Backend>::pass(const BlockState& block, int ahead, const Tiles& tile
                            StreamView<Backend> stream) const {
   // Lists write into ghost cells, which the pass must then read in place of their images.
   const Cell period = analysis_.first_fused == 1 ? geometry_.own_period() : Cell{};
-  stepper_->run_pass(block, block.odd != (ahead > 0),
+  stepper_->run_pass(block, ahead,
                      {tiles, geometry_.size, stored, period, analysis_.in_place, analysis_.owned,
                       maps_->map, maps_->held, maps_->marked},
                      stream);

@@ -124,7 +124,11 @@ class Run {
     const bool same = same_set_up(now_.kernels, now.kernels) &&
                       std::equal(forms_.begin(), forms_.end(), forms.begin());
     if (ranks_of(target).sum(same ? 0 : 1) > 0) return false;
-    if (!(now_ == now)) graphs_ = {};
+    // They are kept, as freeing a graph's memory would wait for the device or spoil a capture.
+    for (Replay& replay : graphs_) {
+      if (replay.schedule != Schedule::automatic && !(now_ == now))
+        replay.schedule = Schedule::automatic;
+    }
     now_ = now;
     return true;
   }

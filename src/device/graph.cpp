@@ -1,4 +1,6 @@
 #include <limen/device/graph.hpp>
+#include <limen/device/memory.hpp>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -9,6 +11,20 @@ namespace {
 
 // The vendors' capture state is per thread too.
 thread_local std::vector<HostEffect>* open_capture = nullptr;
+thread_local std::shared_ptr<std::int64_t>* open_capture_moved = nullptr;
+/// How far the counts of the graph that this thread replays have moved.
+thread_local std::optional<std::int64_t> replay_moved;
+
+/// Allocates within a capture, which is safe as no stream waits for it.
+std::shared_ptr<std::int64_t> new_gpu_word() {
+  auto mode = LIMEN_VENDOR(StreamCaptureModeRelaxed);
+  LIMEN_CALL(ThreadExchangeStreamCaptureMode, &mode);
+  void* word = nullptr;
+  const DeviceStatus status = LIMEN_TRY(Malloc, &word, sizeof(std::int64_t));
+  vendor::succeeded(LIMEN_TRY(ThreadExchangeStreamCaptureMode, &mode));
+  check(status, LIMEN_VENDOR_PREFIX "Malloc for a graph");
+  return {static_cast<std::int64_t*>(word), [](std::int64_t* own) { detail::release(Gpu{}, own); }};
+}
 
 void undo_first(const std::vector<HostEffect>& effects, std::size_t count) {
   while (count-- > 0) {
@@ -68,6 +84,7 @@ detail::HostEffects detail::HostEffects::collect(const std::function<void()>& wo
   HostEffects collected;
   const auto close = [&effects = collected.effects_] {
     open_capture = nullptr;
+    open_capture_moved = nullptr;
     undo_first(effects, effects.size());
   };
   open_capture = &collected.effects_;
@@ -100,6 +117,7 @@ void Graph::capture(StreamView<Gpu> stream, const std::function<void()>& work) {
     throw Error("Graph::capture needs a stream of its own: the default stream cannot be captured");
   }
   StreamCapture capture(stream);
+  open_capture_moved = &moved_;
   auto effects = detail::HostEffects::collect(work);
   owned_ = capture.finish();
   effects_ = std::move(effects);
@@ -110,7 +128,27 @@ void Graph::launch(StreamView<Gpu> stream) const {
   if (!owned_) {
     throw Error("Graph::launch: nothing has been captured");
   }
-  effects_.replay([this, stream] { LIMEN_CALL(GraphLaunch, native(), stream.native()); });
+  replay_moved.reset();
+  effects_.replay([this, stream] {
+    if (replay_moved) copy(moved_.get(), &*replay_moved, 1, stream);
+    LIMEN_CALL(GraphLaunch, native(), stream.native());
+  });
+}
+
+const std::int64_t* Graph::since_capture(std::function<std::int64_t()> count) {
+  if (open_capture_moved == nullptr) return nullptr;
+  if (!*open_capture_moved) *open_capture_moved = new_gpu_word();
+  const std::int64_t captured = count();
+  record({.replay = [count = std::move(count), captured] {
+    const std::int64_t moved = count() - captured;
+    if (replay_moved.value_or(moved) != moved) {
+      throw Error(
+          "the graph is stale, as its blocks have not all taken the same number of steps since its "
+          "capture; capture it again");
+    }
+    replay_moved = moved;
+  }});
+  return open_capture_moved->get();
 }
 
 bool Graph::capturing() noexcept { return open_capture != nullptr; }

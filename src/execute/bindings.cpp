@@ -237,14 +237,19 @@ template <class Backend>
 void Bindings<Backend>::label(const BlockState& block, const std::function<int(Link)>& body) {
   Binding<Backend>& binding = mutable_of(block);
   const ListedLinks listed = binding.list.links();
-  std::vector<std::int32_t> bodies(binding.list.entries().size());
+  std::vector<std::int32_t> bodies(binding.list.entries().size(), -1);
   int highest = 0;
   for (std::size_t index = 0; index < listed.links.size(); ++index) {
-    const int label = bodies[listed.entries[index]] = body(listed.links[index]);
+    const int label = body(listed.links[index]);
+    const int earlier = std::exchange(bodies[listed.entries[index]], label);
     if (label < 0 || label >= most_bodies) {
       refuse(*facts_, "the link to cell " + to_string(listed.links[index].cell) +
                           " is given body " + std::to_string(label) +
                           ", but bodies count from 0 to below 2^20");
+    }
+    if (earlier >= 0 && earlier != label) {
+      refuse(*facts_, "the links to cell " + to_string(listed.links[index].cell) +
+                          " share an entry, but are given different bodies");
     }
     highest = std::max(highest, label);
   }
@@ -253,26 +258,17 @@ void Bindings<Backend>::label(const BlockState& block, const std::function<int(L
 }
 
 template <class Backend>
-void Bindings<Backend>::add_sums(const BlockState& block, bool by_body, const Measure& measure,
-                                 StreamView<Backend> stream, std::vector<ExactSum>& totals) {
+Tally Bindings<Backend>::tally(const BlockState& block, bool by_body) const {
   constexpr std::uint32_t entries_per_copy = 1024;
-  constexpr std::uint32_t most_copies = 128;
   const Binding<Backend>& binding = of(block);
   const std::uint32_t entries = binding.list.entries().size();
   const std::uint32_t bodies = by_body ? binding.body_count : 1;
-  const std::uint32_t copies = std::clamp(entries / entries_per_copy / bodies, 1U, most_copies);
-  const std::size_t per_copy = bodies * static_cast<std::size_t>(facts_->traits.sums);
-  totals.resize(std::max(totals.size(), per_copy));
-  if (entries == 0) return;
-
-  std::vector<ExactSum> sums(copies * per_copy);
-  if (tally_.size() < sums.size()) tally_ = Buffer<ExactSum, Backend>(sums.size());
-  copy(tally_.data(), sums.data(), sums.size(), stream);
-  measure({tally_.data(), by_body ? binding.bodies.data() : nullptr, bodies, copies,
-           block.geometry.own_period()});
-  copy(sums.data(), tally_.data(), sums.size(), stream);
-  stream.synchronize();
-  for (std::size_t k = 0; k < sums.size(); ++k) totals[k % per_copy].add(sums[k]);
+  const std::uint32_t copies =
+      std::clamp(entries / entries_per_copy / bodies, 1U, Tally::most_copies);
+  return {.bodies = by_body ? binding.bodies.data() : nullptr,
+          .body_count = bodies,
+          .copies = entries == 0 ? 0 : copies,
+          .period = block.geometry.own_period()};
 }
 
 template class Bindings<Cpu>;

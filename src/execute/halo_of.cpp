@@ -10,6 +10,7 @@ namespace {
 /// How far beyond the block a kernel's own cell may lie, and still matter to a sweep of that reach.
 int margin_of(const Facts& facts, int sweep_reach) {
   const Kind kind = facts.traits.kind;
+  if (facts.traits.stencil == Stencil{}) return 0;
   return kind == Kind::cell ? sweep_reach : kind == Kind::mean ? sweep_reach + 1 : 0;
 }
 
@@ -25,9 +26,18 @@ Halo halo_of(std::span<const FieldUse> kernels) {
   for (const auto& [facts, fields] : kernels) {
     for (const Access& access : facts->reads) {
       const auto slot = static_cast<std::size_t>(access.slot);
-      const HaloRead read{fields[slot], access.component / facts->slots[slot].element->parts,
-                          access.offset, margin_of(*facts, sweep_reach)};
-      if (std::ranges::find(halo, read) == halo.end()) halo.push_back(read);
+      const auto add = [&](Cell offset) {
+        const HaloRead read{fields[slot], access.component / facts->slots[slot].element->parts,
+                            offset, margin_of(*facts, sweep_reach)};
+        if (std::ranges::find(halo, read) == halo.end()) halo.push_back(read);
+      };
+      const Traits& traits = facts->traits;
+      for_each_offset(access, traits, add);
+      // A link from a ghost cell, as its interior boundary cell sees the read.
+      for (int d = 1; traits.kind == Kind::link && d < traits.stencil.size; ++d) {
+        if (lists_ghost_links(traits) && has_bit(access.directions, d))
+          add(access.offset - traits.stencil.offset(d));
+      }
     }
   }
   return halo;

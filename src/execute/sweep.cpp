@@ -6,6 +6,23 @@
 
 namespace limen::detail {
 
+namespace {
+
+/// A box, and the cells around it that store one of its faces.
+Box with_rim(Box box, std::uint32_t faces) {
+  Box whole = box;
+  for (int d = 1; d < most_directions; ++d) {
+    const Box storing = box.moved(has_bit(faces, d) ? -D3Q27.offset(d) : Cell{});
+    for (int axis = 0; axis < 3; ++axis) {
+      whole.begin[axis] = std::min(whole.begin[axis], storing.begin[axis]);
+      whole.end[axis] = std::max(whole.end[axis], storing.end[axis]);
+    }
+  }
+  return whole;
+}
+
+}  // namespace
+
 int SweepPlanner::outer_width(const BlockState& block) const {
   if (outer_width_) return *outer_width_;
   int width = std::max(facts_->reach + block.outer_depth, 1);
@@ -20,6 +37,14 @@ int SweepPlanner::outer_width(const BlockState& block) const {
     }
   }
   return width;
+}
+
+Tally SweepPlanner::tally(const BlockState& block, bool /*by_body*/) const {
+  // A GPU's warps seldom meet at a copy, and each copy has to cross the bus twice.
+  constexpr std::int64_t cells_per_copy = 16384;
+  const std::int64_t copies = block.geometry.interior().count() / cells_per_copy;
+  return {.copies = static_cast<std::uint32_t>(
+              std::clamp<std::int64_t>(copies, 1, on_gpu_ ? 32 : Tally::most_copies))};
 }
 
 void SweepPlanner::set_outer_width(int cells) {
@@ -51,16 +76,21 @@ Rows SweepPlanner::rows(const BlockState& block, Part part, Rows rows, std::size
 
 void SweepPlanner::cut_part(const BlockState& block, Part part, Rows rows,
                             Callback<const Slab&> visit) const {
-  const auto cut_box = [&](Box box) {
-    const Tiling for_gpu{rows == Rows::aligned ? packet_ : Cell{1, 1, 1}, facts_->traits.threads};
+  const auto cut_box = [&](Box box, Rows its_rows) {
+    if (box.count() == 0) return;
+    const Tiling for_gpu{its_rows == Rows::aligned ? packet_ : Cell{1, 1, 1},
+                         facts_->traits.threads};
     cut_into_slabs(box, on_gpu_ ? for_gpu : cpu_tiling(box), visit);
   };
-  if (part != Part::outer) {
-    cut_box(box_of(block, part));
-    return;
+  const Box interior = block.geometry.interior();
+  if (part == Part::outer) {
+    for (const Box& slab : shell(interior, box_of(block, Part::inner))) cut_box(slab, rows);
+  } else {
+    cut_box(box_of(block, part), rows);
   }
-  for (const Box& slab : shell(block.geometry.interior(), box_of(block, Part::inner)))
-    cut_box(slab);
+  if (part == Part::inner) return;
+  for (const Box& slab : shell(with_rim(interior, facts_->traits.faces), interior))
+    cut_box(slab, Rows::strided);
 }
 
 }  // namespace limen::detail

@@ -1,8 +1,11 @@
 // A link list's memory, and its links as the host sees them.
 #include <limen/grid/link_list.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <string>
+#include <tuple>
+#include <utility>
 
 #include <limen/device/error.hpp>
 #include <limen/grid/staging.hpp>
@@ -30,10 +33,43 @@ LinkList<Backend>::LinkList(const Geometry& geometry, const ListRule& rule, int 
   const bool wide = box.count() > UINT32_MAX;
   const bool masked = rule.kind == Kind::mean || rule.tests_domain;
   const auto count = static_cast<std::size_t>(total);
-  words_ = Buffer<std::uint32_t, Backend>(count * (1U + (wide ? 1U : 0U) + (masked ? 1U : 0U)));
+  const bool chained = rule.chained != End::none;
+  const std::size_t rows_end = count * (wide ? 2 : 1);
+  const std::size_t masks_end = rows_end + (masked ? count : 0);
+  words_ = Buffer<std::uint32_t, Backend>(masks_end + (chained ? 2 * count : 0));
   entries_.cells = words_.data();
   if (wide) entries_.rows = words_.data() + count;
-  if (masked) entries_.masks = words_.data() + (words_.size() - count);
+  if (masked) entries_.masks = words_.data() + rows_end;
+  if (chained) entries_.chains = words_.data() + masks_end;
+}
+
+template <class Backend>
+void LinkList<Backend>::chain(End shared) {
+  if (shared == End::none || words_.empty()) return;
+  std::vector<std::uint32_t> words = to_host(words_);
+  const Entries host = entries_in(words);
+  // By direction within a cell, which is an order that no split into blocks or parts changes.
+  const Box cells = geometry_.with_ghosts(most_ghost_layers + 1);
+  std::vector<std::tuple<std::int64_t, int, std::uint32_t>> order;
+  for (std::uint32_t entry = 0; entry < host.size(); ++entry) {
+    const int d = host.direction(entry);
+    const Cell end = host.cell(entry) + stencil_.offset(shared == End::outside ? d : 0);
+    order.emplace_back(cells.index_of(end), d, entry);
+  }
+  std::ranges::sort(order);
+
+  std::uint32_t first = no_entry;
+  std::uint32_t highest = 0;  // is an outer entry if any of the chain is
+  for (std::size_t k = 0; k < order.size(); ++k) {
+    const auto [cell, direction, entry] = order[k];
+    const bool last = k + 1 == order.size() || std::get<0>(order[k + 1]) != cell;
+    if (first == no_entry) first = highest = entry;
+    highest = std::max(highest, entry);
+    host.chain_of(entry) = no_entry;
+    host.next_in_chain(entry) = last ? no_entry : std::get<2>(order[k + 1]);
+    if (last) host.chain_of(highest) = std::exchange(first, no_entry);
+  }
+  copy(words_.data(), words.data(), words.size());
 }
 
 template <class Backend>
@@ -59,7 +95,7 @@ ListedLinks LinkList<Backend>::links() const {
 template <class Backend>
 Entries LinkList<Backend>::entries_in(std::vector<std::uint32_t>& words) const {
   Entries moved = entries_;
-  for (std::uint32_t** array : {&moved.cells, &moved.rows, &moved.masks}) {
+  for (std::uint32_t** array : {&moved.cells, &moved.rows, &moved.masks, &moved.chains}) {
     if (*array != nullptr) *array = words.data() + (*array - entries_.cells);
   }
   return moved;

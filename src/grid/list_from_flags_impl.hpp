@@ -24,6 +24,7 @@ struct EntryFinder {
   Stencil stencil;
   std::uint32_t directions;
   int depth;
+  bool from_ghosts;
   Box interior;
   Box inner;
   std::int64_t rows_per_chunk;
@@ -75,12 +76,15 @@ struct EntryFinder {
 
   template <class Found>
   LIMEN_INLINE void find_links(Cell first, Found& found) const {
-    const Word cells = domain.from(first) & bits_in(interior, first);
+    const Word own = bits_in(interior, first);
+    const Word cells = domain.from(first) & (from_ghosts ? ~Word{0} : own);
     if (cells == 0) return;
     const Word are_inner = bits_in(inner, first);
     for (int d = 1; d < stencil.size; ++d) {
       if (!has_bit(directions, d)) continue;
-      report(d, first, cells & boundary.from(first + stencil.offset(d)), are_inner, found);
+      const Cell outside = first + stencil.offset(d);
+      const Word wanted = from_ghosts ? cells & (own | bits_in(interior, outside)) : cells;
+      report(d, first, wanted & boundary.from(outside), are_inner, found);
     }
   }
 
@@ -88,7 +92,7 @@ struct EntryFinder {
   template <class Found>
   LIMEN_INLINE void find_cells(Cell first, Word cells, Found& found) const {
     const Word own = bits_in(interior, first);
-    Word near_domain = 0;
+    Word near_domain = stencil == Stencil{} ? own : 0;  // a plain list has no domain
     for (int d = 1; d < stencil.size; ++d) {
       for (int k = 1; k <= depth && has_bit(directions, d); ++k) {
         const Cell inside = first - k * stencil.offset(d);
@@ -174,6 +178,7 @@ struct FillEntries {
     entries.set_cell(entry, cell);
     if (finder.kind == Kind::link) {
       if (entries.masks != nullptr) entries.masks[entry] = finder.domain.around(cell);
+      if (finder.from_ghosts && !finder.interior.contains(cell)) overhang.inside = 1;
       check_hazards(cell, direction);
       return;
     }
@@ -232,6 +237,7 @@ LinkList<Backend> LinkList<Backend>::from_flags(const Flags<Backend>& flags,
                      rule.stencil,
                      rule.directions,
                      rule.depth,
+                     rule.from_ghosts,
                      geometry.interior(),
                      geometry.with_ghosts(-rule.reach),
                      1};
@@ -269,6 +275,7 @@ LinkList<Backend> LinkList<Backend>::from_flags(const Flags<Backend>& flags,
   if (found.thin_wall != UINT64_MAX) refuse_thin_wall(cell_at(found.thin_wall));
   if (found.hazard != UINT64_MAX) refuse_hazard(cell_at(found.hazard));
   list.overhang_ = found.overhang;
+  list.chain(rule.chained);
   return list;
 }
 

@@ -175,6 +175,7 @@ LinkList<Backend> LinkList<Backend>::from_records(const Geometry& geometry, cons
     }
   }
   if (!words.empty()) copy(list.words_.data(), words.data(), words.size());
+  list.chain(rule.chained);
   return list;
 }
 

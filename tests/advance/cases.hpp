@@ -39,7 +39,7 @@ struct CanalCase {
     std::get<1>(boundaries).arguments().velocity = {0, 0.01};
   }
 
-  CanalStep<Number, B> sweep{{.f = u<Number>, .omega = 1.3, .force = {1e-4, 0}}};
+  CanalStep<Number, B> sweep{{.f = u<Number>, .omega = 1.3, .seed = 5U, .force = {1e-4, 0}}};
   std::tuple<CanalWall<Number, B>, CanalBelt<Number, B>, CanalSurface<Number, B>> boundaries{
       CanalWall<Number, B>({.f = u<Number>}),
       CanalBelt<Number, B>({.f = u<Number>, .velocity = {0.01, 0}}),
@@ -97,7 +97,7 @@ struct PlateCase {
   void retune() { sweep.arguments().alpha = 0.05; }
 
   PlateStep<Number, B> sweep{
-      {.u = u<Number>, .conductivity = Field<Number>("conductivity"), .alpha = 0.1}};
+      {.u = u<Number>, .conductivity = Field<Number>("conductivity"), .seed = 6U, .alpha = 0.1}};
   std::tuple<Rim, Rim> boundaries{Rim({.u = u<Number>}), Rim({.u = u<Number>})};
 };
 

@@ -9,10 +9,14 @@ from limen import (
     D3Q15,
     D3Q27,
     Field,
+    Mod,
     Parameter,
+    Payload,
+    boundary,
     laplacian,
     lbm,
     scheme,
+    step,
     sweep,
 )
 from limen.library.diffusion import dirichlet, dirichlet_wall, heat, neumann
@@ -38,6 +42,17 @@ Star = scheme(
     heat(3, u, "StarStep", order=4, precisions=["f32"]),
     dirichlet(D3Q7, u, "StarHold", precisions=["f32"]),
 )
+
+level = Payload("level")
+
+
+@boundary(D3Q7, precisions=["f32"])
+def RampHold(link):
+    """Its cells change, although it is the only boundary and reads none."""
+    return {u[link.outside]: level * Mod(step, 13)}
+
+
+Ramp = scheme("Ramp", Star.sweep, RampHold)
 
 
 @sweep(dimensions=3, precisions=["f32"])

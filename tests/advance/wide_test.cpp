@@ -4,6 +4,7 @@
 #include "Film.hpp"
 #include "Maze.hpp"
 #include "Pair.hpp"
+#include "Ramp.hpp"
 #include "Sheet.hpp"
 #include "Star.hpp"
 #include "Vent.hpp"
@@ -33,6 +34,11 @@ struct BlurCase : StencilCase<double, B, Blur, BlurStep, BlurHold> {
 
 template <class B>
 struct StarCase : StencilCase<float, B, Star, StarStep, StarHold> {
+  static constexpr Needs needs{.ghost = 2};
+};
+
+template <class B>
+struct RampCase : StencilCase<float, B, Ramp, StarStep, RampHold> {
   static constexpr Needs needs{.ghost = 2};
 };
 
@@ -138,6 +144,7 @@ LIMEN_BACKEND_SUITE(Wide);
 
 TYPED_TEST(Wide, BoxStencil) { try_all_worlds<BlurCase, TypeParam>(); }
 TYPED_TEST(Wide, StarOfReachTwo) { try_all_worlds<StarCase, TypeParam>(); }
+TYPED_TEST(Wide, HeldCellsThatFollowTheStep) { try_all_worlds<RampCase, TypeParam>(); }
 TYPED_TEST(Wide, TwoComponents) { try_all_worlds<PairCase, TypeParam>(); }
 TYPED_TEST(Wide, FluxAndWallIn2D) { try_all_worlds<SheetCase, TypeParam>(); }
 TYPED_TEST(Wide, CumulantWithFreeSlip) { try_all_worlds<DuctCase, TypeParam>(); }

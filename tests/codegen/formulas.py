@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+import philox
 import sympy
 
 import limen
@@ -19,11 +20,22 @@ from limen import D2Q5, D2Q9, D3Q7, D3Q15, D3Q19, D3Q27, Field, Parameter, Paylo
 GHOST = 2
 PAYLOADS = 2
 PARAMETERS = {"p": [1.25], "g": [0.75, -0.5]}
+SEED, STEP = 0xC0FFEE42, 1_234_567
+# What the keys 0 to 3 of a formula's results stand for.
+REDUCTIONS = (np.sum, np.sum, np.min, np.max)
+# The faces that a cell stores, in waLBerla's order.
+FACES = [
+    *((-1, 0, 0), (0, -1, 0), (0, 0, -1), (-1, -1, 0), (-1, 1, 0), (-1, 0, -1), (-1, 0, 1)),
+    *((0, -1, -1), (0, -1, 1), (-1, -1, -1), (-1, -1, 1), (-1, 1, -1), (-1, 1, 1)),
+]
 
 
 @dataclass(frozen=True)
 class Case:
-    """`formula(world, direction)` returns {(field, offset, component): value}, or {sum: value}."""
+    """`formula(world, direction)` returns {(field, offset, component): value}, or {sum: value}.
+
+    The values for the fields in `added` are added to them.
+    """
 
     name: str
     formula: Callable
@@ -32,6 +44,13 @@ class Case:
     kind: str = "sweep"
     precision: str = "f64"
     transcendental: bool = False
+    faces: limen.Stencil | None = None
+    added: str = ""
+
+    @property
+    def stored_faces(self):
+        fitting = (c[: self.dimensions] for c in FACES if not any(c[self.dimensions :]))
+        return [c for c in fitting if c in self.faces.directions]
 
     @property
     def fields(self):
@@ -40,6 +59,7 @@ class Case:
         return {
             **{"a": (1, float), "v": (3, float), "n": (1, int), "w": (2, complex)},
             **{"f": (populations, float), "r": (8, float), "m": (2, int), "s": (2, complex)},
+            **({"j": (len(self.faces) // 2, float)} if self.faces else {}),
         }
 
     @functools.cached_property
@@ -54,21 +74,34 @@ class Case:
         options = {"name": self.name, "precisions": [self.precision]}
         if self.stencil:
             return limen.boundary(self.stencil, **options)(function)
-        return limen.sweep(function, dimensions=self.dimensions, **options)
+        make = limen.cell_list if self.kind == "list" else limen.sweep
+        return make(function, dimensions=self.dimensions, **options)
 
 
 class Symbols:
     def __init__(self, case):
         self.case, self.link = case, None
         self.fields = {name: Field(name, *shape) for name, shape in case.fields.items()}
+        self.fields |= {"j": Field("j", faces=case.faces)} if case.faces else {}
+        self.noise, self.step = limen.Random("seed"), limen.step
         self.parameters = {"p": [Parameter("p")], "g": Parameter("g", 2)}
-        self.payloads, self.sums = Payload("load", PAYLOADS), Sum("total", 2)
+        self.payloads = Payload("load", PAYLOADS)
+        self.sums = [*Sum("total", 2), limen.Minimum("lowest"), limen.Maximum("highest")]
 
     def __getattr__(self, name):
         return getattr(sympy, name)
 
     def target(self, key):
-        return self.sums[key] if isinstance(key, int) else self.read(*key)
+        if isinstance(key, int):
+            return self.sums[key]
+        target = self.face(key[1]) if len(key) == 2 else self.read(*key)
+        return limen.add_to(target) if key[0] in self.case.added else target
+
+    def face(self, c):
+        return self.fields["j"].face(c)
+
+    def random(self, distribution, index, offset):
+        return limen.shift(getattr(self.noise, distribution)(index), offset)
 
     def read(self, name, offset, component=0):
         return self.fields[name][offset, component]
@@ -108,7 +141,7 @@ class Arrays:
     Eq, Ne, Lt, Le, Gt = np.equal, np.not_equal, np.less, np.less_equal, np.greater
     erf, erfc, Heaviside = np.vectorize(math.erf), np.vectorize(math.erfc), np.heaviside
     re, im, arg, where = map(staticmethod, (np.real, np.imag, np.angle, np.where))
-    number = float
+    number, step = float, STEP
 
     def __init__(self, case, size):
         self.case, self.size, self.direction = case, size[: case.dimensions], 0
@@ -141,6 +174,25 @@ class Arrays:
 
     def read(self, name, offset, component=0):
         return self.seen_at(self.fields[name][component], offset)
+
+    def stored(self, key, value):
+        """A formula's result as memory has it. Only that of a face, ("j", c), differs."""
+        if isinstance(key, int) or len(key) == 3:
+            return key, value
+        c, faces = limen.Offset(key[1]), self.case.stored_faces
+        return (
+            (("j", 0 * c, faces.index(c)), value)
+            if c in faces
+            else (("j", c, faces.index(-c)), -value)
+        )
+
+    def face(self, c):
+        key, sign = self.stored(("j", c), 1)
+        return sign * self.read(*key)
+
+    def random(self, distribution, index, offset):
+        cells = [cell + step for cell, step in zip(self.cells, (*offset, 0), strict=False)]
+        return philox.number(distribution, index, cells, STEP, SEED, self.case.precision)
 
     def parameter(self, name, component):
         return PARAMETERS[name][component]
@@ -220,11 +272,17 @@ class Composer:
             lambda: world.sign(self.leaf() - self.leaf()) * inner(),
             lambda: world.coordinate(rng.randrange(world.case.dimensions)) / 4 + inner(),
             lambda: rng.choice([world.re, world.im])(world.let("z", self.complex(depth - 1))),
+            lambda: rng.choice([world.step / 2**20, world.Mod(world.step, 11) - 5]) * inner(),
+            lambda: self.random() + inner(),
         ]
         if world.case.transcendental:
             options += [lambda: self.transcendental(world.let("t", world.tanh(inner())) / 2)] * 6
         self.earlier.append(rng.choice(options)())
         return self.earlier[-1]
+
+    def random(self):
+        distribution = self.rng.choice(["uniform", "normal"])
+        return self.world.random(distribution, self.rng.randrange(6), self.rng.choice(self.offsets))
 
     def transcendental(self, small):
         names = "exp sin cos tan sinh cosh asin acos atan asinh atanh erf erfc log acosh atan2 **"
@@ -302,6 +360,7 @@ def random_boundary(seed, stencil, kind):
             return {
                 ("r", c, 0): value + slope + world.read("a", 0 * c),
                 ("s", c, 1): composer.complex(1),
+                **(dict.fromkeys(range(4), value) if seed % 2 else {}),
             }
         if seed % 2 and direction == 2:
             return {}
@@ -325,6 +384,88 @@ def random_case(seed):
     stencil = (D3Q7, D2Q9, D2Q5, D3Q15, D3Q19, D3Q27)[(rounds + seed % 2) % 6]
     formula = random_boundary(rounds, stencil, kind)
     return Case(f"Random{seed}", formula, stencil.dimensions, stencil, **options)
+
+
+def random_coupling(seed, stencil, form):
+    """`form` is "faces" (a sweep), "list", "flux", or the end of a link that is added to."""
+
+    def formula(world, direction):
+        c = stencil.directions[direction]
+        here, aside = 0 * c, stencil.directions[1]
+        composer = Composer(world, seed, [here, c, aside], payloads=form != "faces")
+        total = composer.real(1) + composer.random()
+        sums = {0: total, 1: composer.leaf(), 2: total, 3: total}
+        if form == "faces":
+            faces = {}
+            for face in world.case.stored_faces:
+                across = Composer(world, seed, [here, face, aside])
+                faces["j", face] = across.real(1) * world.read("a", face) + across.random()
+            return {**faces, ("r", here, 0): composer.leaf(), **sums}
+        value = composer.real(2) + world.payload(0)
+        if form == "list":
+            return {("r", here, 0): value, ("m", here, 1): composer.integer(1), **sums}
+        if form == "flux":
+            return {("j", c): value + world.face(c) / 2, **sums}
+        end = c if form == "outside" else here
+        # Some directions have no part in the minimum and the maximum.
+        sums = {key: term for key, term in sums.items() if key < 2 or direction % 2}
+        own = {("f", c, stencil.opposite(direction)): value} if seed % 2 else {}
+        return {("r", end, 0): value * c[0], ("m", end, 0): composer.integer(0), **own, **sums}
+
+    return formula
+
+
+def coupling_case(seed):
+    """Five seeds in a row give each form of `random_coupling`."""
+    form, rounds = ("faces", "list", "flux", "inside", "outside")[seed % 5], seed // 5
+    stencil = (D3Q7, D2Q9, D2Q5, D3Q27, D3Q15, D3Q19)[rounds % 6]
+    kind = {"faces": "sweep", "list": "list"}.get(form, "link")
+    return Case(
+        f"Coupling{seed}",
+        random_coupling(rounds, stencil, form),
+        stencil.dimensions,
+        stencil if kind == "link" else None,
+        kind,
+        precision=("f32", "f64")[(seed + rounds // 6) % 2],
+        faces=stencil if form in ("faces", "flux") else None,
+        added="rm" if form in ("inside", "outside") else "jr" * (rounds % 4 == 3),
+    )
+
+
+def careless_case(seed):
+    """Writes anything anywhere, from any type of value, so that most are mistakes."""
+    rng = random.Random(seed)
+    stencil = rng.choice([None, None, D2Q5, D3Q7])
+    dimensions = stencil.dimensions if stencil else rng.choice([2, 3])
+
+    def formula(world, direction):
+        rng = random.Random(seed)
+        here = (0,) * dimensions
+        near = stencil.directions[direction] if stencil else (1, *here[1:])
+        composer = Composer(world, seed, [here, near], payloads=rng.random() < 0.2)
+        results = {}
+        for name in rng.sample("avnwrrrms", rng.randint(1, 2)):
+            value = rng.choice(
+                [composer.real, composer.integer, composer.integer, composer.complex]
+            )
+            place = rng.choice([here, near, near if stencil else here])
+            results[name, place, 0] = value(1)
+        return results
+
+    kind = "unknown" if stencil else rng.choice(["sweep", "list"])
+    return Case(
+        f"Careless{seed}", formula, dimensions, stencil, kind, added=rng.choice(["", "", "ra"])
+    )
+
+
+def any_case(seed):
+    """Of every ten seeds, five are plain, three couple and two are careless."""
+    rounds, turn = divmod(seed, 10)
+    if turn < 5:
+        return random_case(5 * rounds + turn)
+    return (
+        coupling_case(3 * rounds + turn - 5) if turn < 8 else careless_case(2 * rounds + turn - 8)
+    )
 
 
 def assert_close(found, expected, precision):

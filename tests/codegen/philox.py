@@ -9,10 +9,10 @@ WORD = 2**32
 
 def philox(counter, key):
     """Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011), on integers or arrays of them."""
-    a, b, c, d = (np.asarray(word).astype(object) % WORD for word in counter)
+    a, b, c, d = ((np.asarray(word) % WORD).astype(np.uint64) for word in counter)
     for done in range(10):
         k0, k1 = ((word + done * step) % WORD for word, step in zip(key, KEY_STEPS, strict=True))
-        first, second = MULTIPLIERS[0] * a, MULTIPLIERS[1] * c
+        first, second = a * np.uint64(MULTIPLIERS[0]), c * np.uint64(MULTIPLIERS[1])
         a, b, c, d = second // WORD ^ b ^ k0, second % WORD, first // WORD ^ d ^ k1, first % WORD
     return a, b, c, d
 

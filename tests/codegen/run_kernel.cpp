@@ -6,6 +6,7 @@
 #include <bit>
 #include <complex>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <fstream>
 #include <iostream>
@@ -20,18 +21,12 @@
 #include <vector>
 
 #include <limen/device/error.hpp>
+#include <limen/execute/cell_list.hpp>
+#include <limen/execute/random.hpp>
+#include <limen/execute/sweep.hpp>
 #include <limen/grid/transfer.hpp>
 
-#include "Integers.hpp"
-#include "LongSum.hpp"
-#include "Random0.hpp"
-#include "Random1.hpp"
-#include "Random2.hpp"
-#include "Random22.hpp"
-#include "Random23.hpp"
-#include "Random3.hpp"
-#include "Sweep.hpp"
-#include "class_.hpp"
+#include "kernel_list.hpp"
 
 namespace {
 
@@ -97,6 +92,11 @@ class NextArgument {
     return std::make_from_tuple<limen::Parameter<N>>(numbers);
   }
 
+  operator limen::Seed() {
+    number_ += 2;
+    return static_cast<std::uint32_t>(arrays_->at("seed")[0]);
+  }
+
  private:
   limen::Block<Backend>* block_;
   const Arrays* arrays_;
@@ -114,26 +114,27 @@ Arguments make_arguments(Next& next, Earlier&... earlier) {
   }
 }
 
-template <class Kernel, class Number, class Backend>
-void bind_and_measure(limen::Boundary<Kernel, Number, Backend>& boundary,
-                      const limen::Block<Backend>& block, const Arrays& arrays) {
+/// To the cells that are not in the domain.
+template <class Kernel, class Number, class List, class Backend>
+void bind_list(List& list, const limen::Block<Backend>& block, const Arrays& arrays) {
   const limen::Box cells = block.geometry().with_ghosts(ghost);
   const std::vector<double>& domain = arrays.at("(domain)");
   const auto is_boundary = [&](limen::Cell cell) {
     return domain.at(static_cast<std::size_t>(cells.index_of(cell))) == 0;
   };
-  boundary.bind(block, is_boundary, [&](limen::Link link) {
+  const auto payload = [&](limen::Cell cell) {
     std::array<Number, Kernel::traits.payloads> numbers{};
-    std::int64_t index = cells.index_of(link.cell);
+    std::int64_t index = cells.index_of(cell);
     for (Number& number : numbers) {
       number = static_cast<Number>(arrays.at("(payloads)").at(static_cast<std::size_t>(index)));
       index += cells.count();
     }
     return std::bit_cast<typename Kernel::template Payload<Number>>(numbers);
-  });
-  if constexpr (Kernel::traits.sums > 0) {
-    using Sums = std::array<double, Kernel::traits.sums>;
-    print_array("(sums)", std::bit_cast<Sums>(boundary.measure(block)));
+  };
+  if constexpr (limen::is_cell_list<Kernel>) {
+    list.bind(block, is_boundary, payload);
+  } else {
+    list.bind(block, is_boundary, [&](limen::Link link) { return payload(link.cell); });
   }
 }
 
@@ -144,15 +145,20 @@ void run(const Arrays& arrays) {
   const std::vector<int> n(arrays.at("(size)").begin(), arrays.at("(size)").end());
   limen::Block<Backend> block(n.size() == 2 ? limen::Extent(n[0], n[1])
                                             : limen::Extent(n[0], n[1], n[2]));
+  if (arrays.contains("(step)")) block.set_step(static_cast<std::int64_t>(arrays.at("(step)")[0]));
   NextArgument<Kernel, Backend> next(block, arrays);
   const auto arguments = make_arguments<Arguments>(next);
-  if constexpr (Kernel::traits.kind == limen::Kind::sweep) {
-    limen::Sweep<Kernel, Number, Backend>(arguments).run(block);
-  } else {
-    limen::Boundary<Kernel, Number, Backend> boundary(arguments);
-    bind_and_measure(boundary, block, arrays);
-    boundary.run(block);
+  constexpr bool sweeps = Kernel::traits.kind == limen::Kind::sweep;
+  using List =
+      std::conditional_t<limen::is_cell_list<Kernel>, limen::CellList<Kernel, Number, Backend>,
+                         limen::Boundary<Kernel, Number, Backend>>;
+  std::conditional_t<sweeps, limen::Sweep<Kernel, Number, Backend>, List> kernel(arguments);
+  if constexpr (!sweeps) bind_list<Kernel, Number>(kernel, block, arrays);
+  if constexpr (Kernel::traits.sums > 0) {
+    using Sums = std::array<double, Kernel::traits.sums>;
+    print_array("(sums)", std::bit_cast<Sums>(kernel.measure(block)));
   }
+  kernel.run(block);
   block.end_step();
 
   const auto print = [&](const auto& argument) {
@@ -165,18 +171,10 @@ void run(const Arrays& arrays) {
 }
 
 template <class Backend, class... Kernels>
-void run_one_of(const std::string& name, const Arrays& arrays) {
+void run_one_of(std::tuple<Kernels...> /*kernels*/, const std::string& name, const Arrays& arrays) {
   const std::map<std::string, void (*)(const Arrays&)> runs{
       {Kernels::traits.name, run<Kernels, Backend>}...};
   runs.at(name)(arrays);
-}
-
-template <class Backend>
-void run_named(const std::string& name, const Arrays& arrays) {
-  using namespace compiled;
-  run_one_of<Backend, Random0Kernel, Random1Kernel, Random2Kernel, Random3Kernel, Random22Kernel,
-             Random23Kernel, IntegersKernel, LongSumKernel, SweepKernel, class_Kernel>(name,
-                                                                                       arrays);
 }
 
 }  // namespace
@@ -184,9 +182,9 @@ void run_named(const std::string& name, const Arrays& arrays) {
 int main(int count, char** words) try {
   if (count != 4) throw limen::Error("usage: run_kernel KERNEL cpu|gpu FILE");
   if (std::string_view(words[2]) == "cpu") {
-    run_named<limen::Cpu>(words[1], read_arrays(words[3]));
+    run_one_of<limen::Cpu>(compiled::Kernels{}, words[1], read_arrays(words[3]));
   } else if constexpr (limen::has_gpu) {
-    run_named<limen::Gpu>(words[1], read_arrays(words[3]));
+    run_one_of<limen::Gpu>(compiled::Kernels{}, words[1], read_arrays(words[3]));
   } else {
     throw limen::Error("this build has no GPU back end");
   }

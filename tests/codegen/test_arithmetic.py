@@ -1,12 +1,14 @@
 """Simplifying keeps every value, and saves the operations that it should."""
 
+import re
+
 import numpy as np
 import pytest
-from formulas import Arrays, assert_close, random_case
+from formulas import Arrays, any_case, assert_close, random_case
 from interpreter import interpret
 from spec_files import header
 
-from limen import Abs, Field, I, Parameter, conjugate, exp, let, sweep
+from limen import Abs, Field, I, Parameter, SpecError, conjugate, exp, let, sweep
 from limen.driver import derive
 
 a, b, c, d = (Field(name) for name in "abcd")
@@ -14,17 +16,40 @@ r, w = Field("r", 2), Field("w", dtype=complex)
 p, q = Parameter("p"), Parameter("q")
 
 
-@pytest.mark.parametrize("seed", range(100, 220))
-def test_a_random_spec_agrees_with_numpy(seed):
-    case = random_case(seed)
-    program, world = derive(case.kernel), Arrays(case, (5, 4, 3))
-    assert program.kind == case.kind
+MISTAKES = """
+    belongs in a boundary|its value is complex|use floor|only its own cell|it writes|would race
+    |other links add|two boundaries|link.inside and link.outside
+""".replace("\n    ", "").strip()
+
+
+@pytest.mark.parametrize("first", range(0, 1000, 50))
+def test_a_thousand_random_specs_each_give_numpys_values_or_a_clear_refusal(first):
+    refusals = []
+    for case in map(any_case, range(first, first + 50)):
+        try:
+            program = derive(case.kernel)
+        except SpecError as error:
+            refusals.append((case.name, str(error)))
+        else:
+            assert_agrees_with_numpy(case, program)
+    assert len(refusals) > 0
+    for name, message in refusals:
+        assert re.search(MISTAKES, message)
+        assert name.startswith("Careless"), message
+
+
+def assert_agrees_with_numpy(case, program):
+    world = Arrays(case, (3, 2, 1))
+    assert case.kind in (program.kind, "unknown")
     for world.direction in program.checked.cases:
         found = interpret(program, world)
-        for key, expected in case.formula(world, world.direction).items():
+        for result in case.formula(world, world.direction).items():
+            key, expected = world.stored(*result)
+            if isinstance(key, tuple) and key[0] in case.added:
+                expected = expected + world.read(*key)
             if isinstance(key, tuple) and np.iscomplexobj(world.fields[key[0]]):
-                re, im = (found[key[0], key[1], 2 * key[2] + part] for part in (0, 1))
-                assert_close(re + 1j * im, expected, "f64")
+                real, imaginary = (found[key[0], key[1], 2 * key[2] + part] for part in (0, 1))
+                assert_close(real + 1j * imaginary, expected, "f64")
             else:
                 assert_close(found[key], expected, "f64")
 

@@ -1,10 +1,26 @@
 """Generated kernels, compiled and run on each back end, against NumPy."""
 
+import subprocess
+import sys
+
 import awkward
 import numpy as np
 import pytest
 from compiled import CASES
-from formulas import GHOST, PARAMETERS, PAYLOADS, Arrays, Case, assert_close
+from formulas import (
+    GHOST,
+    PARAMETERS,
+    PAYLOADS,
+    REDUCTIONS,
+    SEED,
+    STEP,
+    Arrays,
+    Case,
+    assert_close,
+    coupling_case,
+    random_case,
+)
+from spec_files import ROOT
 
 SIZE = (37, 6, 5)
 
@@ -21,9 +37,9 @@ def as_text(arrays):
 def run_kernel(run_example, tmp_path):
     """Returns the kernel's fields, shaped as they were given, and "(sums)"."""
 
-    def run(name, backend, arrays):
+    def run(name, backend, arrays, program="run_kernel"):
         (tmp_path / "arrays").write_text(as_text(arrays), encoding="utf-8")
-        result = run_example("run_kernel", name, backend, "arrays")
+        result = run_example(program, name, backend, "arrays")
         assert result.returncode == 0, result.stderr
         lines = result.stdout.splitlines()
         found = {}
@@ -43,6 +59,8 @@ def inputs(world):
         **world.fields,
         "p": PARAMETERS["p"],
         **{f"g[{k}]": value for k, value in enumerate(PARAMETERS["g"])},
+        "seed": SEED,
+        "(step)": STEP,
         "(size)": world.size,
         "(domain)": world.domain,
         "(payloads)": [world.payload(k) for k in range(PAYLOADS)],
@@ -53,6 +71,8 @@ def entries(world):
     """The cells, inside cells on a link, at which `world.direction` has an entry."""
     if world.case.kind == "sweep":
         return world.interior
+    if world.case.kind == "list":
+        return world.interior & ~world.domain
     if world.case.kind != "cell":
         return world.domain & ~world.in_domain(world.c)
     # These are listed as deep into a wall as there are ghost layers.
@@ -61,26 +81,30 @@ def entries(world):
 
 
 def expected_results(world):
-    """Each target gets the mean over the entries that write it."""
+    """Each target gets the mean over the entries that write it, or the sum of those that add."""
     case, sums = world.case, {}
     totals = {name: np.zeros(field.shape, complex) for name, field in world.fields.items()}
     counts = {name: np.zeros(field.shape) for name, field in world.fields.items()}
     for world.direction in range(1, len(case.stencil)) if case.stencil else [0]:
-        listed = entries(world)
-        for key, value in case.formula(world, world.direction).items():
-            value = np.where(listed, value, 0)
+        for result in case.formula(world, world.direction).items():
+            (key, value), listed = world.stored(*result), entries(world)
             if isinstance(key, int):
-                sums[key] = sums.get(key, 0) + value.sum()
+                sums.setdefault(key, []).extend(np.broadcast_to(value, listed.shape)[listed])
                 continue
             name, offset, component = key
+            if name == "j" and case.kind == "sweep":
+                listed = listed | world.seen_at(listed, case.stored_faces[component])
+            value = np.where(listed, value, 0)
             back = [-step for step in offset]
             totals[name][component] += world.seen_at(value, back)
             counts[name][component] += world.seen_at(listed, back)
     results = {
-        name: np.where(counts[name], totals[name] / np.maximum(counts[name], 1), before)
+        name: before + totals[name]
+        if name in case.added
+        else np.where(counts[name], totals[name] / np.maximum(counts[name], 1), before)
         for name, before in world.fields.items()
     }
-    results |= {"(sums)": np.array([sums[k] for k in sorted(sums)])} if sums else {}
+    results |= {"(sums)": np.array([REDUCTIONS[k](sums[k]) for k in sorted(sums)])} if sums else {}
     return results, {name for name, count in counts.items() if count.any()}
 
 
@@ -90,8 +114,61 @@ def label(case):
 
 @pytest.mark.parametrize("case", CASES, ids=label)
 def test_a_random_spec_agrees_with_numpy(case, backend, run_kernel):
+    assert_agrees_with_numpy(case, backend, run_kernel)
+
+
+PROJECT = """
+cmake_minimum_required(VERSION 3.25)
+project(many CXX)
+add_subdirectory([[{root}]] limen)
+limen_add_kernels(kernels SPEC spec.py)
+add_executable(run_many [[{root}/tests/codegen/run_kernel.cpp]])
+target_include_directories(run_many PRIVATE .)
+target_link_libraries(run_many PRIVATE kernels)
+"""
+SPEC = """
+import sys
+sys.path.append({folder!r})
+from formulas import coupling_case, random_case
+NAMESPACE = "compiled"
+KERNELS = [make(seed).kernel for make in (random_case, coupling_case) for seed in {seeds}]
+"""
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    """One folder for all batches of kernels, so that the runtime is built once."""
+    folder = tmp_path_factory.mktemp("many")
+    (folder / "CMakeLists.txt").write_text(PROJECT.format(root=ROOT.as_posix()), encoding="utf-8")
+    return folder
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("first", range(0, 500, 5))
+def test_a_thousand_compiled_specs_agree_with_numpy(first, project, run_kernel):
+    seeds = range(first, first + 5)
+    cases = [make(seed) for make in (random_case, coupling_case) for seed in seeds]
+    includes = "".join(f'#include "{case.name}.hpp"\n' for case in cases)
+    kernels = f"std::tuple<{', '.join(case.name + 'Kernel' for case in cases)}>"
+    files = {
+        "spec.py": SPEC.format(folder=str(ROOT / "tests" / "codegen"), seeds=seeds),
+        "kernel_list.hpp": f"{includes}namespace compiled {{ using Kernels = {kernels}; }}\n",
+    }
+    for name, text in files.items():
+        (project / name).write_text(text, encoding="utf-8")
+    options = ["-DCMAKE_BUILD_TYPE=Release", "-DLIMEN_GPU=OFF", f"-DLIMEN_PYTHON={sys.executable}"]
+    for command in (
+        ["-B", "build", "-G", "Ninja", *options],
+        ["--build", "build", "-t", "run_many"],
+    ):
+        subprocess.run(["cmake", *command], cwd=project, check=True)
+    for case in cases:
+        assert_agrees_with_numpy(case, "cpu", run_kernel, project / "build" / "run_many")
+
+
+def assert_agrees_with_numpy(case, backend, run_kernel, *program):
     world = Arrays(case, SIZE)
-    found = run_kernel(case.name, backend, inputs(world))
+    found = run_kernel(case.name, backend, inputs(world), *program)
     expected, written = expected_results(world)
     assert written | (expected.keys() & {"(sums)"}) <= found.keys()
     for name, values in found.items():

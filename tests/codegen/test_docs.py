@@ -18,7 +18,10 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     ("page", "classes"),
     [
-        ("spec-language.md", "BounceBack Box Diffuse WallValue Wave"),
+        (
+            "spec-language.md",
+            "BounceBack Box Burn Continuity Diffuse Flux PulsedUptake WallValue Wave",
+        ),
         ("lbm.md", "Cavity Lid Read Slipping Start Step Wall"),
     ],
 )

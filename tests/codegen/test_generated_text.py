@@ -34,8 +34,8 @@ def test_the_bytes_depend_on_neither_hash_seed_locale_folder_nor_earlier_specs(t
         (folder / "spec.py").write_text(
             f"import sys; sys.path.append({str(ROOT / 'tests/codegen')!r})\n"
             "from awkward import KERNELS as AWKWARD\n"
-            "from formulas import random_case\n"
-            f"KERNELS = [random_case(seed).kernel for seed in range(12)[::{order}]]\n"
+            "from formulas import any_case\n"
+            f"KERNELS = [any_case(s).kernel for s in [*range(8), *range(10, 18)][::{order}]]\n"
         )
         command = "-m", "limen", "generate", "spec.py", "-o", "out"
         result = run_python(

@@ -5,5 +5,6 @@ list(TRANSFORM shipped APPEND 2D OUTPUT_VARIABLE flat)
 list(APPEND shipped ${flat} NoSlipD3Q19 TrtD3Q19)
 list(TRANSFORM shipped PREPEND limen::)
 limen_add_test(test_execute
-               SOURCES sweep_test.cpp boundary_test.cpp step_test.cpp diffusion_test.cpp ramp.cu
+               SOURCES sweep_test.cpp boundary_test.cpp step_test.cpp diffusion_test.cpp
+                       coupling_test.cpp ramp.cu
                LIBRARIES execute_test_kernels ${shipped})

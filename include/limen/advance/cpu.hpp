@@ -2,11 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <limen/advance/cpu_tiles.hpp>
 #include <limen/advance/executor_members.hpp>
@@ -119,7 +120,7 @@ class StreamingRows {
            ++cell.x, from += stride.x, to += stride.x) {
         Number value = *from;
         with_bit<Links::lattice().moving()>(d, [&](auto known) LIMEN_INLINED {
-          value = Links::template reflect<decltype(known)::value>(pass_, cell, Owner, value);
+          value = Links::template reflect<decltype(known)::value>(pass_, cell, Owner, value, 0);
         });
         *to = value;
       }
@@ -130,7 +131,7 @@ class StreamingRows {
     Links::for_each_recorded(pass_, word, [&](const LinkMap::Row* record, int link, int d) {
       if (record[link + 1].item.kernel == 0) return;  // a ghost cell, whose value is in place
       returning_[d][stride().to(cell)] = Links::template returning<false>(
-          pass_, cell, typename Links::InMemory{}, false, record, link, d);
+          pass_, cell, typename Links::InMemory{}, 0, record, link, d);
     });
   }
 
@@ -159,8 +160,8 @@ class StencilRows {
     if (pass_.period != Cell{}) for_each_row(rows, [&](Box row) { push_images(row); });
   }
 
-  /// Sets the boundary cells in what the step before has written, ghost rows beside `rows`
-  /// included.
+  /// Sets the boundary cells in what this step has written, for the next step. Ghost rows beside
+  /// `rows` are included.
   void set_marked(Box rows) const {
     const Box& cells = pass_.marked.cells;
     for (int axis = 1; axis < 3; ++axis) {
@@ -173,7 +174,7 @@ class StencilRows {
       const int count = cells.size().x;
       for (int x = 0; (x = next_above(0, words, x, count)) < count; ++x) {
         const Cell cell = first + Cell{x, 0, 0};
-        set_marked_cell<Spec, Number>(pass_, cell, words[x], Written{pass_, cell});
+        set_marked_cell<Spec, Number>(pass_, cell, words[x], Written{pass_, cell}, 1);
       }
       if (pass_.period != Cell{}) push_images(row);
     });
@@ -257,28 +258,32 @@ struct PassLoops<Cpu> {
     using Step = std::conditional_t<field.form == Evolution::Form::streaming,
                                     StreamingRows<Spec, Number>, StencilRows<Spec, Number>>;
 
-    // At odd steps the field and its .next have changed places.
-    Pass<Spec, Number> odd = pass;
-    Job<Sweep>& job = odd.template member<0>().job;
-    std::swap(job.slots[field.slot], job.slots[field.slot + 1]);
-    auto* const places = job.places.begin() + places_before<Sweep, field.slot>;
-    std::swap_ranges(places, places + field.lattice.size, places + field.lattice.size);
-
     // Within a pass, a step finds the results of the one before in cache.
     const std::int64_t cells = pass.tiles.steps == 1 ? Box{{}, pass.size}.count() : 0;
-    const auto sweep_of = [&](const Member<Spec, Number, 0>& sweep) {
-      return RowSweep<Sweep, Number>(sweep.job, pass.rows, sweep.constants, cells);
+    // The steps from -1 on. Without a clock, they take turns at two forms.
+    const int count = Pass<Spec, Number>::timed ? pass.tiles.steps + 1 : 2;
+    std::vector<std::pair<Step, RowSweep<Sweep, Number>>> forms;
+    forms.reserve(static_cast<std::size_t>(count));
+    Pass<Spec, Number> own = pass;
+    own.skip(-1);
+    for (Job<Sweep>& job = own.template member<0>().job; std::ssize(forms) < count; own.skip(1)) {
+      // The field and its .next change places.
+      std::swap(job.slots[field.slot], job.slots[field.slot + 1]);
+      auto* const places = job.places.begin() + places_before<Sweep, field.slot>;
+      std::swap_ranges(places, places + field.lattice.size, places + field.lattice.size);
+      forms.emplace_back(std::piecewise_construct, std::tie(own),
+                         std::tie(job, pass.rows, own.template member<0>().constants, cells));
+    }
+    const auto form = [&](int step) -> const auto& {
+      return forms[static_cast<std::size_t>(Pass<Spec, Number>::timed ? step + 1 : (step + 1) % 2)];
     };
-    const std::array sweeps{sweep_of(pass), sweep_of(odd)};
-    const std::array steps{Step(pass), Step(odd)};
     const auto advance = [&](Box rows, int step) {
-      const auto parity = static_cast<std::size_t>(step % 2);
-      steps[parity].advance(sweeps[parity], rows);
+      form(step).first.advance(form(step).second, rows);
     };
     if constexpr (has_marks<Spec, Number>) {
       // Boundary cells that change take a half step of their own before each sweep.
       const auto take_half = [&](Box rows, int half) {
-        half % 2 == 1 ? advance(rows, half / 2) : steps[half / 2 % 2 == 0 ? 1 : 0].set_marked(rows);
+        half % 2 == 1 ? advance(rows, half / 2) : form(half / 2 - 1).first.set_marked(rows);
       };
       PassShape halves = pass;
       halves.tiles.steps *= 2;

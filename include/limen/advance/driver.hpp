@@ -50,8 +50,9 @@ class Stepper {
                           StreamView<Backend> stream) const = 0;
   /// Makes what `run_kernel` would have to allocate on a domain of these blocks.
   virtual void prepare(Blocks<Backend> blocks) const = 0;
-  /// From the arrays that are current at a parity of the step, to their `.next`.
-  virtual void run_pass(const BlockState& block, bool odd, const PassShape& shape,
+  /// From the current arrays to their `.next`, or back where a pass of `ahead` steps has gone
+  /// before.
+  virtual void run_pass(const BlockState& block, int ahead, const PassShape& shape,
                         StreamView<Backend> stream) const = 0;
 };
 

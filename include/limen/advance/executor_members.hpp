@@ -18,9 +18,10 @@ detail::Tiles SchemeExecutor<Spec, Number, Backend>::tiles(
 template <class Spec, class Number, class Backend>
 void SchemeExecutor<Spec, Number, Backend>::run([[maybe_unused]] detail::Pass<Spec, Number> pass,
                                                 [[maybe_unused]] const double* const* parameters,
+                                                [[maybe_unused]] Clock clock,
                                                 [[maybe_unused]] StreamView<Backend> stream) {
   if constexpr (detail::evolution<Spec, Number>.form != detail::Evolution::Form::none) {
-    pass.set_constants(parameters);
+    pass.set_constants(parameters, clock);
     detail::PassLoops<Backend>::template run<Spec, Number>(pass, stream);
   }
 }

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include <limen/advance/pass.hpp>
+#include <limen/execute/measuring_site.hpp>
 
 namespace limen::detail {
 
@@ -96,7 +97,7 @@ struct FusedLinks {
   /// What comes back along link D of a word without a record, given what left along it.
   template <int D, std::uint32_t Owners = UINT32_MAX>
   LIMEN_INLINE static Number reflect(const ThePass& pass, Cell cell, std::uint32_t word,
-                                     Number leaving) {
+                                     Number leaving, int step) {
     Number returning = leaving;
     unrolled<kernel_count<Spec>>([&](auto i) LIMEN_INLINED {
       constexpr std::size_t index = decltype(i)::value;
@@ -105,7 +106,7 @@ struct FusedLinks {
         if constexpr (has_bit(directions_of<Kernel>, D)) {
           auto site = site_of<index>(pass, cell, Leaving{leaving});
           site.link = lattice().offset(D);
-          Kernel::template apply<D, Real<Number>>(site, pass.template member<index>().constants);
+          Kernel::template apply<D, Real<Number>>(site, pass.template constants_at<index>(step));
           if ((word & owner_bit<Spec, Number, index>) != 0) returning = site.returning;
         }
       }
@@ -113,15 +114,15 @@ struct FusedLinks {
     return returning;
   }
 
-  /// What comes back along a link of a record. `next` is the parity of the step within the pass.
+  /// What comes back along a link of a record. Odd steps of a pass read the other array.
   template <bool InTile, class Source>
   LIMEN_INLINE static Number returning(const ThePass& pass, Cell cell, const Source& source,
-                                       bool next, const LinkMap::Row* record, int link,
+                                       int step, const LinkMap::Row* record, int link,
                                        int direction) {
     const LinkMap::Item item = record[link + 1].item;
     if (item.kernel == 0) {
       return *address(pass, neighbour(pass, cell, lattice().offset(direction)),
-                      lattice().opposite(direction), next);
+                      lattice().opposite(direction), step % 2 == 1);
     }
     Number value{};
     unrolled<kernel_count<Spec>>([&](auto i) LIMEN_INLINED {
@@ -132,7 +133,7 @@ struct FusedLinks {
         auto site = site_of<index>(pass, cell, source);
         site.take_payload(pass.template member<index>().payloads, item.entry);
         site.neighbours = record->head.neighbours;
-        apply_link<KernelOf<Spec, index>>(site, direction, pass.template member<index>().constants);
+        apply_link<KernelOf<Spec, index>>(site, direction, pass.template constants_at<index>(step));
         value = site.returning;
       }
     });

@@ -26,6 +26,7 @@ struct Evolution {
 inline constexpr int stencil_budget = 4;
 
 constexpr Evolution evolution_of(const Facts& sweep) {
+  if (sweep.traits.faces != 0) return {};  // a pass visits no ghost cell
   const auto written = std::ranges::count(sweep.slots, true, &SlotFacts::written);
   for (std::size_t slot = 0; slot + 1 < sweep.slots.size(); ++slot) {
     const SlotFacts& current = sweep.slots[slot];
@@ -98,6 +99,11 @@ constexpr LinkUse link_use_of(const Facts& boundary, Stencil lattice) {
     }
   }
   return use;
+}
+
+/// Whether the values that a stencil's boundary gives its cells change from step to step.
+constexpr bool sets_anew(const Traits& boundary) {
+  return boundary.kind == Kind::mean || (boundary.kind == Kind::cell && boundary.timed);
 }
 
 /// The slot in which a boundary sets all components of its cells from nothing in that slot but the

@@ -86,14 +86,14 @@ class MarkedTile {
         const std::uint32_t word = needed ? pass.marked.word(cell_at(marked)) : 0;
         __syncthreads();
         if (word != 0)
-          set_marked_cell<Spec, Number>(pass, cell_at(marked), word, planes(step, marked));
+          set_marked_cell<Spec, Number>(pass, cell_at(marked), word, planes(step, marked), step);
         __syncthreads();
         if (depth < rim + lag || swept < first + rim + lag) continue;
 
         const Cell cell = cell_at(swept);
         const bool interior = Box{{}, pass.size}.contains(cell);
         Site site{{{job, cell}}, planes(step, swept), planes(step, swept).value({})};
-        if (interior) Sweep::template apply<Real>(site, pass.template member<0>().constants);
+        if (interior) Sweep::template apply<Real>(site, pass.template constants_at<0>(step));
         if (step + 1 < pass.tiles.steps) {
           planes(step + 1, swept).value({}) = site.result;
         } else if (plain.x < own.end.x && plain.y < own.end.y) {

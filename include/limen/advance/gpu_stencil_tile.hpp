@@ -228,7 +228,7 @@ class StencilTile {
           window,
           shared,
           result};
-      Sweep::template apply<Real>(site, pass.template member<0>().constants);
+      Sweep::template apply<Real>(site, pass.template constants_at<0>(Step));
     });
     unrolled<components * Column::cells>([&](auto n) LIMEN_INLINED {
       constexpr int c = decltype(n)::value / Column::cells;

@@ -63,8 +63,8 @@ struct FusedStep : StreamingCell<Spec, Number> {
   __device__ __attribute__((noinline)) static Number recorded(const ThePass& pass, Cell cell,
                                                               const LinkMap::Row* record, int link,
                                                               int direction) {
-    return Links::template returning<false>(pass, cell, typename Links::InMemory{}, false, record,
-                                            link, direction);
+    return Links::template returning<false>(pass, cell, typename Links::InMemory{}, 0, record, link,
+                                            direction);
   }
 };
 
@@ -89,9 +89,9 @@ __global__ __launch_bounds__(
                          return Step::recorded(pass, cell, record, link, direction);
                        });
   } else if (word > LinkMap::solid) {
-    Step::reflect(pass, cell, word, f);
+    Step::reflect(pass, cell, word, f, 0);
   }
-  Step::collide(pass, cell, f);
+  Step::collide(pass, cell, f, 0);
   Step::template store<false>(pass, cell, f);
 }
 

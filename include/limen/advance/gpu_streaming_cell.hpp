@@ -55,7 +55,7 @@ struct StreamingCell {
 
   /// Turns the populations that left along a word's links into those that come back.
   __device__ __forceinline__ static void reflect(const ThePass& pass, Cell cell, std::uint32_t word,
-                                                 Populations& f) {
+                                                 Populations& f, int step) {
     unrolled<kernel_count<Spec>>([&](auto k) LIMEN_INLINED {
       constexpr std::size_t index = decltype(k)::value;
       constexpr std::uint32_t owner = owner_bit<Spec, Number, index>;
@@ -65,7 +65,7 @@ struct StreamingCell {
         constexpr int q = Links::lattice().opposite(decltype(d)::value);
         if (!has_bit(links, d.value)) return;
         f[q] = static_cast<Real<Number>>(Links::template reflect<decltype(d)::value, owner>(
-            pass, cell, owner, static_cast<Number>(f[q])));
+            pass, cell, owner, static_cast<Number>(f[q]), step));
       });
     });
   }
@@ -106,9 +106,10 @@ struct StreamingCell {
     }
   };
 
-  __device__ __forceinline__ static void collide(const ThePass& pass, Cell cell, Populations& f) {
+  __device__ __forceinline__ static void collide(const ThePass& pass, Cell cell, Populations& f,
+                                                 int step) {
     CollisionSite site{{{pass.template member<0>().job, cell}}, f, f};
-    Sweep::template apply<Real<Number>>(site, pass.template member<0>().constants);
+    Sweep::template apply<Real<Number>>(site, pass.template constants_at<0>(step));
   }
 
   template <bool Streaming>

@@ -131,7 +131,7 @@ class StreamingTile {
         Populations f =
             needed ? pull<Records>(stage_at<step>(z - step), cell, words[step + 1]) : Populations{};
         meanwhile();
-        if (needed) Step::collide(pass_, cell, f);
+        if (needed) Step::collide(pass_, cell, f, step);
         made[step] = f;
       };
 
@@ -192,17 +192,16 @@ class StreamingTile {
       f[q.value] = static_cast<Real<Number>>(stage.at(-Links::lattice().offset(q.value), q.value));
     });
     if (Records && LinkMap::has_record(word)) {
-      Step::apply_record(pass_, word, f,
-                         [&](const LinkMap::Row* record, int link, int direction) LIMEN_INLINED {
-                           return Links::template returning<true>(pass_, cell, stage, S % 2 == 1,
-                                                                  record, link, direction);
-                         });
+      Step::apply_record(
+          pass_, word, f, [&](const LinkMap::Row* record, int link, int direction) LIMEN_INLINED {
+            return Links::template returning<true>(pass_, cell, stage, S, record, link, direction);
+          });
     } else if (word > LinkMap::solid) {
       for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
         if (has_bit(word, d.value))
           f[Links::lattice().opposite(d.value)] = static_cast<Real<Number>>(stage.at({}, d.value));
       });
-      Step::reflect(pass_, cell, word, f);
+      Step::reflect(pass_, cell, word, f, S);
     }
     return f;
   }

@@ -19,7 +19,7 @@ inline constexpr int set_slot =
 template <class Spec, class Number>
 inline constexpr bool has_marks = []<std::size_t... I>(std::index_sequence<I...> /*kernels*/) {
   return evolution<Spec, Number>.form == Evolution::Form::stencil &&
-         ((KernelOf<Spec, I>::traits.kind == Kind::mean && set_slot<Spec, Number, I> >= 0) || ...);
+         ((sets_anew(KernelOf<Spec, I>::traits) && set_slot<Spec, Number, I> >= 0) || ...);
 }(std::make_index_sequence<kernel_count<Spec>>{});
 
 /// A boundary cell whose evolving field is `values.at<C>(offset from that cell)`.
@@ -41,10 +41,10 @@ struct MarkedSite : MemorySite<Kernel, Number> {
   }
 };
 
-/// Sets a cell whose word is not 0.
+/// Sets a cell whose word is not 0, for a step of the pass.
 template <class Spec, class Number, class Values>
 LIMEN_INLINE void set_marked_cell(const Pass<Spec, Number>& pass, Cell cell, std::uint32_t word,
-                                  Values values) {
+                                  Values values, int step) {
   const MarkedCells::Mark mark = pass.marked.marks[word];
   unrolled<kernel_count<Spec>>([&](auto i) LIMEN_INLINED {
     constexpr std::size_t index = decltype(i)::value;
@@ -56,9 +56,10 @@ LIMEN_INLINE void set_marked_cell(const Pass<Spec, Number>& pass, Cell cell, std
                                                                              values};
       site.take_payload(member.payloads, mark.entry);
       if constexpr (traits_of<Kernel>.kind == Kind::cell) {
-        Kernel::template apply<0, Real<Number>>(site, member.constants);
+        Kernel::template apply<0, Real<Number>>(site, pass.template constants_at<index>(step));
       } else {
-        MeanSite<Kernel, Number, decltype(site)>{site}.apply(mark.links, member.constants);
+        MeanSite<Kernel, Number, decltype(site)>{site}.apply(
+            mark.links, pass.template constants_at<index>(step));
       }
     }
   });

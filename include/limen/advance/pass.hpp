@@ -76,6 +76,8 @@ struct Pass;
 
 template <class Spec, class Number, std::size_t... I>
 struct Pass<Spec, Number, std::index_sequence<I...>> : PassShape, Member<Spec, Number, I>... {
+  static constexpr bool timed = (KernelOf<Spec, I>::traits.timed || ...);
+
   Rows rows = Rows::strided;
 
   template <std::size_t K>
@@ -87,9 +89,18 @@ struct Pass<Spec, Number, std::index_sequence<I...>> : PassShape, Member<Spec, N
     return *this;
   }
 
-  void set_constants(const double* const* parameters) {
-    ((member<I>().constants = constants_from<KernelOf<Spec, I>, Number>(parameters[I])), ...);
+  /// For a step of the pass, counted from 0.
+  template <std::size_t K>
+  [[nodiscard]] LIMEN_INLINE decltype(auto) constants_at(int step) const {
+    return later<KernelOf<Spec, K>>(member<K>().constants, step);
   }
+
+  void set_constants(const double* const* parameters, Clock clock) {
+    ((member<I>().constants = constants_from<KernelOf<Spec, I>, Number>(parameters[I], clock)),
+     ...);
+  }
+  /// Makes a later step its first.
+  void skip(int steps) { ((member<I>().constants = constants_at<I>(steps)), ...); }
 };
 
 /// Specialised by cpu.hpp and gpu.hpp.
@@ -102,7 +113,7 @@ template <class Spec, class Number, class Backend>
 struct SchemeExecutor {
   /// For one step a pass, or for as many as suit the scheme.
   static detail::Tiles tiles(const detail::TileRequest& request);
-  static void run(detail::Pass<Spec, Number> pass, const double* const* parameters,
+  static void run(detail::Pass<Spec, Number> pass, const double* const* parameters, Clock clock,
                   StreamView<Backend> stream);
 };
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include <limen/advance/driver.hpp>
@@ -66,8 +67,9 @@ class StepperOf final : public Stepper<Backend> {
     for_each([&]<std::size_t I>(const auto& object) { object.prepare(blocks); });
   }
 
-  void run_pass(const BlockState& block, bool odd, const PassShape& shape,
+  void run_pass(const BlockState& block, int ahead, const PassShape& shape,
                 StreamView<Backend> stream) const override {
+    const bool odd = block.odd != (ahead > 0);
     Pass<Spec, Number> pass;
     static_cast<PassShape&>(pass) = shape;
     const auto values = std::apply(
@@ -82,7 +84,9 @@ class StepperOf final : public Stepper<Backend> {
         pass.template member<I>().payloads = object.planner().of(block).payloads;
       }
     });
-    SchemeExecutor<Spec, Number, Backend>::run(pass, parameters.data(), stream);
+    const Clock clock =
+        Pass<Spec, Number>::timed ? clock_of(block, std::is_same_v<Backend, Gpu>, ahead) : Clock{};
+    SchemeExecutor<Spec, Number, Backend>::run(pass, parameters.data(), clock, stream);
   }
 
  private:

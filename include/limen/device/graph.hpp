@@ -1,8 +1,10 @@
 // Graphs: a stream's work, captured once and replayed in one launch.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <limen/device/stream.hpp>
+#include <memory>
 #include <vector>
 
 namespace limen {
@@ -47,8 +49,14 @@ class Graph {
   /// Adds an effect, which the caller has just had, to this thread's capture if there is one.
   static void record(HostEffect effect);
 
+  /// For a count, such as the step, that captured kernels hold as it is now: the place in GPU
+  /// memory where each replay finds how far it has moved since. Null outside a capture. A graph has
+  /// one such place, so a replay throws if its counts have not all moved alike.
+  static const std::int64_t* since_capture(std::function<std::int64_t()> count);
+
  private:
   detail::OwnedNative<NativeGraph> owned_;
+  std::shared_ptr<std::int64_t> moved_;  ///< Allocated once a capture asks for it.
   detail::HostEffects effects_;
 };
 

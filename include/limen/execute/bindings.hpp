@@ -40,7 +40,6 @@ template <class Backend>
 class Bindings {
  public:
   using MakeList = std::function<LinkList<Backend>(const ListRule&)>;
-  using Measure = std::function<void(const Tally&)>;
 
   explicit Bindings(const Facts& facts) : facts_(&facts) {}
 
@@ -70,9 +69,8 @@ class Bindings {
   /// Gives each entry a payload of its own, if they share one.
   PayloadArrays payloads_per_entry(const BlockState& block);
 
-  /// Adds what `measure` tallies to `totals`, by body (or all as one) and then by sum. Waits.
-  void add_sums(const BlockState& block, bool by_body, const Measure& measure,
-                StreamView<Backend> stream, std::vector<ExactSum>& totals);
+  /// How to measure the block's list: by body, or all as one.
+  [[nodiscard]] Tally tally(const BlockState& block, bool by_body) const;
 
  private:
   [[nodiscard]] std::size_t position(const BlockState& block) const;
@@ -86,7 +84,6 @@ class Bindings {
 
   const Facts* facts_;
   std::vector<Binding<Backend>> bindings_;  ///< By the block's address.
-  Buffer<ExactSum, Backend> tally_;
   std::uint64_t revision_ = 0;
 };
 

@@ -50,21 +50,10 @@ class Payloads {
 
 namespace detail {
 
-struct Nothing {};
-
 template <class Kernel, class Real>
 auto payload_type() {
   if constexpr (Kernel::traits.payloads > 0) {
     return typename Kernel::template Payload<Real>{};
-  } else {
-    return Nothing{};
-  }
-}
-
-template <class Kernel>
-auto sums_type() {
-  if constexpr (Kernel::traits.sums > 0) {
-    return typename Kernel::Sums{};
   } else {
     return Nothing{};
   }
@@ -80,11 +69,10 @@ template <class Kernel, class Number, class Backend>
 class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindings<Backend>> {
   using Real = limen::Real<Number>;
   static constexpr std::size_t numbers = Kernel::traits.payloads;
-  static constexpr std::size_t sum_count = Kernel::traits.sums;
 
  public:
   using Payload = decltype(detail::payload_type<Kernel, Real>());
-  using Sums = decltype(detail::sums_type<Kernel>());
+  using typename Boundary::Launcher::Sums;
 
   /// Enough ghost layers for any geometry. `bind` refuses a field that has too few for its own.
   static constexpr int ghost_width = [] {
@@ -188,18 +176,6 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
     return entries.end(part) - entries.begin(part);
   }
 
-  /// The sums that `run` would form now. Changes no field, and waits for the stream.
-  [[nodiscard]] Sums measure(const Block<Backend>& block, StreamView<Backend> stream = {}) const {
-    return measure(Blocks<Backend>(&block, 1), stream);
-  }
-  [[nodiscard]] Sums measure(Blocks<Backend> blocks, StreamView<Backend> stream = {}) const {
-    return sums(blocks, false, stream).front();
-  }
-  /// Over all ranks. It first exchanges what the boundary reads.
-  [[nodiscard]] Sums measure(const Domain<Backend>& domain, StreamView<Backend> stream = {}) const {
-    return sums(domain, false, stream).front();
-  }
-
   /// Says which body, counted from 0, each link of the current list belongs to.
   void label(const Block<Backend>& block, const std::function<int(Link)>& body) {
     this->mutable_planner().label(*block.state(), body);
@@ -211,28 +187,59 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
   /// The sums of each body, up to the highest label.
   [[nodiscard]] std::vector<Sums> measure_each(const Block<Backend>& block,
                                                StreamView<Backend> stream = {}) const {
-    return sums(Blocks<Backend>(&block, 1), true, stream);
+    return this->sums(Blocks<Backend>(&block, 1), true, stream);
   }
   [[nodiscard]] std::vector<Sums> measure_each(Blocks<Backend> blocks,
                                                StreamView<Backend> stream = {}) const {
-    return sums(blocks, true, stream);
+    return this->sums(blocks, true, stream);
   }
   [[nodiscard]] std::vector<Sums> measure_each(const Domain<Backend>& domain,
                                                StreamView<Backend> stream = {}) const {
-    return sums(domain, true, stream);
+    return this->sums(domain, true, stream);
   }
 
- private:
-  [[nodiscard]] const LinkList<Backend>& list(const Block<Backend>& block) const {
-    return this->planner().of(*block.state()).list;
-  }
-
+ protected:
   void bind_records(const Block<Backend>& block, const Records& records,
                     const detail::PayloadSource& payload) {
     const auto make_list = [&](const ListRule& rule) {
       return LinkList<Backend>::from_records(block.geometry(), records, rule);
     };
     this->mutable_planner().bind(block, this->given().fields, make_list, payload);
+  }
+
+  template <class Source>
+  static detail::PayloadSource source_of([[maybe_unused]] const Source& source) {
+    if constexpr (std::is_same_v<Source, detail::Nothing>) {
+      return {};
+    } else if constexpr (std::invocable<const Source&, Place>) {
+      return {[&](std::size_t /*index*/, const Link& link, double* to) {
+                if constexpr (is_cell_list<Kernel>) {
+                  write_value(source(link.cell), to);
+                } else {
+                  write_value(source(link), to);
+                }
+              },
+              false,
+              {}};
+    } else if constexpr (std::ranges::contiguous_range<Source>) {
+      return {[&](std::size_t index, const Link& /*link*/, double* to) {
+                write_value(std::ranges::data(source)[index], to);
+              },
+              false, std::ranges::size(source)};
+    } else {
+      return {
+          [&](std::size_t /*index*/, const Link& /*link*/, double* to) { write_value(source, to); },
+          true,
+          {}};
+    }
+  }
+
+ private:
+  /// What a payload's function takes.
+  using Place = std::conditional_t<is_cell_list<Kernel>, Cell, Link>;
+
+  [[nodiscard]] const LinkList<Backend>& list(const Block<Backend>& block) const {
+    return this->planner().of(*block.state()).list;
   }
 
   template <class Range>
@@ -257,71 +264,6 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
                     "expected this boundary's Payload, or a number");
       write_numbers(&value, to);
     }
-  }
-
-  template <class Source>
-  static detail::PayloadSource source_of([[maybe_unused]] const Source& source) {
-    if constexpr (std::is_same_v<Source, detail::Nothing>) {
-      return {};
-    } else if constexpr (std::invocable<const Source&, Link>) {
-      return {[&](std::size_t /*index*/, const Link& link, double* to) {
-                write_value(source(link), to);
-              },
-              false,
-              {}};
-    } else if constexpr (std::ranges::contiguous_range<Source>) {
-      return {[&](std::size_t index, const Link& /*link*/, double* to) {
-                write_value(std::ranges::data(source)[index], to);
-              },
-              false, std::ranges::size(source)};
-    } else {
-      return {
-          [&](std::size_t /*index*/, const Link& /*link*/, double* to) { write_value(source, to); },
-          true,
-          {}};
-    }
-  }
-
-  [[nodiscard]] std::vector<Sums> sums(Blocks<Backend> blocks, bool by_body,
-                                       StreamView<Backend> stream) const {
-    return rounded(exact_sums(blocks, by_body, stream));
-  }
-  [[nodiscard]] std::vector<Sums> sums(const Domain<Backend>& domain, bool by_body,
-                                       StreamView<Backend> stream) const {
-    domain.exchange(halo_of(*this), stream);
-    std::vector<ExactSum> totals;
-    domain.ranks().together([&] { totals = exact_sums(domain.blocks(), by_body, stream); });
-    totals.resize(domain.ranks().largest(totals.size()));
-    total(domain.ranks(), totals);
-    return rounded(totals);
-  }
-
-  [[nodiscard]] std::vector<ExactSum> exact_sums(Blocks<Backend> blocks, bool by_body,
-                                                 StreamView<Backend> stream) const {
-    static_assert(sum_count > 0, "this boundary has no sums");
-    const auto parameters = this->given().parameters;
-    std::vector<ExactSum> totals(sum_count);
-    for (const Block<Backend>& block : blocks) {
-      const BlockState& state = *block.state();
-      detail::OneBlock<Kernel> work;
-      this->locate(state, state.odd, work.only_job);
-      work.works[0] = this->planner().range(state, Part::all);
-      const auto measure = [&](const detail::Tally& tally) {
-        Executor<Kernel, Number, Backend>::measure(work, tally, parameters.begin(), stream);
-      };
-      this->mutable_planner().add_sums(state, by_body, measure, stream, totals);
-    }
-    return totals;
-  }
-
-  static std::vector<Sums> rounded(const std::vector<ExactSum>& totals) {
-    std::vector<Sums> result;
-    for (auto total = totals.begin(); total != totals.end();) {
-      Array<double, sum_count> values{};
-      for (double& value : values) value = total++->value();
-      result.push_back(__builtin_bit_cast(Sums, values));
-    }
-    return result;
   }
 };
 

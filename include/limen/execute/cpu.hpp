@@ -5,8 +5,10 @@
 #include <cstdint>
 
 #include <limen/device/loops.hpp>
+#include <limen/execute/cpu_measure.hpp>
 #include <limen/execute/cpu_rows.hpp>
 #include <limen/execute/executor_members.hpp>
+#include <limen/execute/rim_site.hpp>
 
 namespace limen::detail {
 
@@ -23,6 +25,11 @@ void apply_entries(const Job<Kernel> job, const ListRange& list, std::uint32_t b
   }
 }
 
+template <class Kernel, class Number>
+void sweep_rim(const Job<Kernel> job, Box box, const ConstantsOf<Kernel, Number> k) {
+  for_each_cell(box, [&](Cell cell) { sweep_rim_cell<Kernel, Number>(job, cell, k); });
+}
+
 template <>
 struct Loops<Cpu> {
   template <class Kernel, class Number, class Source>
@@ -33,9 +40,14 @@ struct Loops<Cpu> {
       const Work<Kernel>& work = source.work(unit);
       if constexpr (is_sweep<Kernel>) {
         const Cell corner = work.corner(unit - work.first_unit);
+        const Box box = common(work.box, {corner, corner + work.packet});
+        if constexpr (has_rim<Kernel>) {
+          if (is_rim(source.job(unit), work))
+            return sweep_rim<Kernel, Number>(source.job(unit), box, k);
+        }
         const std::int64_t cells = work.box.count() / work.units * source.units;
         const RowSweep<Kernel, Number> sweep(source.job(unit), source.rows, k, cells);
-        sweep.run(common(work.box, {corner, corner + work.packet}));
+        sweep.run(box);
       } else {
         const std::uint32_t begin = work.first_entry(unit);
         apply_entries<Kernel, Number>(source.job(unit), work, begin,
@@ -47,12 +59,21 @@ struct Loops<Cpu> {
   template <class Kernel, class Number>
   static void measure(const OneBlock<Kernel>& source, const Tally& tally,
                       const ConstantsOf<Kernel, Number>& k, StreamView<Cpu> stream) {
-    const ListRange& list = source.works[0];
+    const Job<Kernel>& job = source.only_job;
     parallel_for(stream, tally.copies, [&](std::int64_t copy) {
-      for (std::int64_t entry = list.end * copy / tally.copies;
-           entry < list.end * (copy + 1) / tally.copies; ++entry) {
-        measure_entry<Kernel, Number>(source.only_job, list, static_cast<std::uint32_t>(entry),
-                                      tally, static_cast<std::uint32_t>(copy), k);
+      if constexpr (is_sweep<Kernel>) {
+        const std::int64_t rows = std::int64_t{job.size.y} * job.size.z;
+        const auto measure = source.rows == Rows::strided ? measure_rows<Kernel, Number, false>
+                                                          : measure_rows<Kernel, Number, true>;
+        measure(job, rows * copy / tally.copies, rows * (copy + 1) / tally.copies,
+                tally.totals + copy * traits_of<Kernel>.sums, k);
+      } else {
+        const ListRange& list = source.works[0];
+        for (std::int64_t entry = list.end * copy / tally.copies;
+             entry < list.end * (copy + 1) / tally.copies; ++entry) {
+          measure_entry<Kernel, Number>(job, list, static_cast<std::uint32_t>(entry), tally,
+                                        static_cast<std::uint32_t>(copy), k);
+        }
       }
     });
   }

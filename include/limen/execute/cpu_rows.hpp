@@ -24,11 +24,6 @@ LIMEN_INLINE void for_each_row(Box box, const Visit& visit) {
   }
 }
 
-consteval std::size_t position_in(std::span<const Access> accesses, const Access& wanted) {
-  const auto key = [](const Access& a) { return std::tuple(a.slot, a.offset, a.component); };
-  return static_cast<std::size_t>(std::ranges::find(accesses, key(wanted), key) - accesses.begin());
-}
-
 /// True if an access is the first to come to each cell of its array.
 consteval bool leads(std::span<const Access> accesses, const Access& access) {
   const auto order = [](Cell cell) { return std::tuple(cell.z, cell.y, cell.x); };

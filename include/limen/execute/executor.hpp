@@ -4,7 +4,8 @@
 #include <cstdint>
 
 #include <limen/device/stream.hpp>
-#include <limen/execute/exact_sum.hpp>
+#include <limen/execute/clock.hpp>
+#include <limen/execute/total.hpp>
 #include <limen/execute/work.hpp>
 
 namespace limen {
@@ -13,11 +14,13 @@ namespace detail {
 
 /// Accumulators by copy, body and sum. Copies keep threads out of each other's way.
 struct Tally {
-  ExactSum* sums = nullptr;
+  static constexpr std::uint32_t most_copies = 128;
+
+  Total* totals = nullptr;
   const std::int32_t* bodies = nullptr;  ///< Of each entry; none means body 0.
   std::uint32_t body_count = 1;
   std::uint32_t copies = 1;
-  Cell period;  ///< Reads wrap by this, so that they need no current ghost layers.
+  Cell period{};  ///< A list's reads wrap by this, so that they need no current ghost layers.
 };
 
 /// Specialised by cpu.hpp and gpu.hpp.
@@ -28,13 +31,13 @@ struct Loops;
 
 template <class Kernel, class Number, class Backend>
 struct Executor {
-  static void run(const detail::OneBlock<Kernel>& work, const double* parameters,
+  static void run(const detail::OneBlock<Kernel>& work, const double* parameters, Clock clock,
                   StreamView<Backend> stream);
-  static void run(const detail::ManyBlocks<Kernel>& work, const double* parameters,
+  static void run(const detail::ManyBlocks<Kernel>& work, const double* parameters, Clock clock,
                   StreamView<Backend> stream);
-  /// Adds up the kernel's sums, and stores nothing.
+  /// Forms the kernel's sums, over a sweep's whole block or a list's range, and stores nothing.
   static void measure(const detail::OneBlock<Kernel>& work, const detail::Tally& tally,
-                      const double* parameters, StreamView<Backend> stream);
+                      const double* parameters, Clock clock, StreamView<Backend> stream);
 };
 
 }  // namespace limen

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include <limen/execute/traits.hpp>
@@ -31,6 +32,21 @@ struct Facts {
   int real_bytes = 0;
 };
 
+consteval std::size_t position_in(std::span<const Access> accesses, const Access& wanted) {
+  const auto key = [](const Access& a) { return std::tuple(a.slot, a.offset, a.component); };
+  return static_cast<std::size_t>(std::ranges::find(accesses, key(wanted), key) - accesses.begin());
+}
+
+/// Calls `visit(offset)` for an access, and again as each interior cell sees it being made for a
+/// face that a ghost cell stores.
+template <class Visit>
+constexpr void for_each_offset(const Access& access, const Traits& traits, const Visit& visit) {
+  visit(access.offset);
+  for (int d = 1; d < most_directions && traits.kind == Kind::sweep; ++d) {
+    if (has_bit(access.directions & traits.faces, d)) visit(access.offset - D3Q27.offset(d));
+  }
+}
+
 /// Whether a population is on its way to the kernel's cell.
 constexpr bool is_pulled(const Access& access, Stencil lattice) {
   return lattice != Stencil{} && access.offset == -lattice.offset(access.component);
@@ -56,10 +72,12 @@ constexpr SlotFacts describe_slot(std::size_t slot, const Element& element) {
   const auto cover = [&](const Access& access) {
     const bool outside = is_at_outside(access, Kernel::traits);
     facts.at_outside |= outside;
-    if (!outside) facts.reach = std::max(facts.reach, reach_of(access.offset));
-    if (lattice == Stencil{}) return;
-    facts.reach_in_place =
-        std::max(facts.reach_in_place, reach_of(access.offset + lattice.offset(access.component)));
+    for_each_offset(access, Kernel::traits, [&](Cell offset) {
+      if (!outside) facts.reach = std::max(facts.reach, reach_of(offset));
+      if (lattice == Stencil{}) return;
+      facts.reach_in_place =
+          std::max(facts.reach_in_place, reach_of(offset + lattice.offset(access.component)));
+    });
   };
   for (const Access& read : Kernel::reads) {
     if (std::cmp_not_equal(read.slot, slot)) continue;

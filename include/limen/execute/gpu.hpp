@@ -6,7 +6,9 @@
 
 #include <limen/device/launch.hpp>
 #include <limen/execute/executor_members.hpp>
+#include <limen/execute/gpu_measure.hpp>
 #include <limen/execute/packet.hpp>
+#include <limen/execute/rim_site.hpp>
 
 namespace limen::detail {
 
@@ -21,6 +23,12 @@ __global__ __launch_bounds__(threads_of<Kernel>) void sweep_kernel(
   const std::uint32_t unit = first_unit + blockIdx.x;
   const Slab& slab = source.work(unit);
   const Cell corner = slab.corner((unit - slab.first_unit) * threads_of<Kernel> + threadIdx.x);
+  if constexpr (has_rim<Kernel>) {
+    if (is_rim(source.job(unit), slab)) {
+      if (slab.box.contains(corner)) sweep_rim_cell<Kernel, Number>(source.job(unit), corner, k);
+      return;
+    }
+  }
   if constexpr (Packets) {
     if (!Box{slab.first, slab.box.end}.contains(corner)) return;
     sweep_packet<Kernel, Number>(source.job(unit), slab.box, corner, k);
@@ -78,10 +86,14 @@ struct Loops<Gpu> {
   template <class Kernel, class Number>
   static void measure(const OneBlock<Kernel>& source, const Tally& tally,
                       const ConstantsOf<Kernel, Number>& k, StreamView<Gpu> stream) {
-    constexpr std::uint32_t threads = threads_of<Kernel>;
-    launch(measure_kernel<Kernel, Number>,
-           {.blocks = {(source.works[0].end + threads - 1) / threads}, .threads = {threads}},
-           stream, source, tally, k);
+    if constexpr (is_sweep<Kernel>) {
+      measure_block<Kernel, Number>(source.only_job, tally, k, stream);
+    } else {
+      constexpr std::uint32_t threads = threads_of<Kernel>;
+      launch(measure_kernel<Kernel, Number>,
+             {.blocks = {(source.works[0].end + threads - 1) / threads}, .threads = {threads}},
+             stream, source, tally, k);
+    }
   }
 };
 

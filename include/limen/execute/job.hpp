@@ -40,6 +40,7 @@ struct Job {
   Array<std::int64_t, places_before<Kernel, slot_count<Kernel>>> places;
   Cell origin;
   Cell period;
+  Cell size;
 
   /// Component C of the cell that lies `offset` from `cell`.
   template <class Number, int Slot, int C, bool UnitStride = false>
@@ -80,6 +81,7 @@ Rows locate(const Facts& facts, FieldNames fields, const BlockState& block, bool
             Overhang overhang, Job<Kernel>& job) {
   job.origin = block.geometry.origin;
   job.period = block.geometry.period;
+  job.size = block.geometry.size;
   return locate(facts, fields, block, odd, overhang, job.slots.begin(), job.places.begin());
 }
 

@@ -1,4 +1,4 @@
-// `run`, `inner` and `outer`, which sweeps and boundaries have in common.
+// `run`, `inner`, `outer` and `measure`, which all kernels have in common.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -15,14 +16,27 @@
 #include <limen/execute/executor.hpp>
 #include <limen/execute/halo_of.hpp>
 #include <limen/execute/site.hpp>
+#include <limen/execute/tallies.hpp>
 #include <limen/grid/staging.hpp>
 
 namespace limen::detail {
 
+struct Nothing {};
+
+template <class Kernel>
+auto sums_type() {
+  if constexpr (Kernel::traits.sums > 0) {
+    return typename Kernel::Sums{};
+  } else {
+    return Nothing{};
+  }
+}
+
 /// A handle: copies share their arguments and all else.
 ///
 /// A `Planner` says what there is to do on a block. It has `revision()`, `overhang(block)`,
-/// `rows(block, part, rows)`, which may lower `rows`, and `cut(block, part, rows, visit)`.
+/// `rows(block, part, rows)`, which may lower `rows`, `cut(block, part, rows, visit)` and
+/// `tally(block, by_body)`.
 template <class Kernel, class Number, class Backend, class Planner>
 class Launcher {
   static_assert(Kernel::template built_for<Number>,
@@ -30,6 +44,7 @@ class Launcher {
 
  public:
   using Arguments = typename Kernel::template Arguments<Number>;
+  using Sums = decltype(sums_type<Kernel>());
 
   /// Changes count from the next launch on.
   [[nodiscard]] Arguments& arguments() { return state_->arguments; }
@@ -69,6 +84,19 @@ class Launcher {
     launch(domain, Part::outer, stream);
   }
 
+  /// The sums, minima and maxima that `run` would form now. Changes no field, and waits for the
+  /// stream.
+  [[nodiscard]] Sums measure(const Block<Backend>& block, StreamView<Backend> stream = {}) const {
+    return measure(Blocks<Backend>(&block, 1), stream);
+  }
+  [[nodiscard]] Sums measure(Blocks<Backend> blocks, StreamView<Backend> stream = {}) const {
+    return sums(blocks, false, stream).front();
+  }
+  /// Over all ranks. It first exchanges what the kernel reads.
+  [[nodiscard]] Sums measure(const Domain<Backend>& domain, StreamView<Backend> stream = {}) const {
+    return sums(domain, false, stream).front();
+  }
+
   // For schemes.
   void launch(const Domain<Backend>& domain, Part part, StreamView<Backend> stream) const {
     if (domain.blocks().size() == 1) return launch(domain.blocks().front(), part, stream);
@@ -97,23 +125,54 @@ class Launcher {
   static const Facts& facts() { return facts_of<Kernel, Number>; }
 
   explicit Launcher(Arguments arguments)
-      : state_(std::make_shared<State>(State{std::move(arguments), Planner(facts()), {}})) {
+      : state_(std::make_shared<State>(State{std::move(arguments), Planner(facts()), {}, {}})) {
     check_parameters(facts(), Given<Kernel>(state_->arguments).parameters.begin());
   }
 
   [[nodiscard]] Planner& mutable_planner() const { return state_->planner; }
+
+  /// One for all, or one for each body.
+  [[nodiscard]] std::vector<Sums> sums(Blocks<Backend> blocks, bool by_body,
+                                       StreamView<Backend> stream) const {
+    return rounded(totals(blocks, by_body, stream));
+  }
+  [[nodiscard]] std::vector<Sums> sums(const Domain<Backend>& domain, bool by_body,
+                                       StreamView<Backend> stream) const {
+    domain.exchange(halo_of(*this), stream);
+    std::vector<Total> own;
+    domain.ranks().together([&] { own = totals(domain.blocks(), by_body, stream); });
+    join(domain.ranks(), own);
+    return rounded(own);
+  }
 
  private:
   struct State {
     Arguments arguments;
     Planner planner;
     Batches<Backend> batches;
+    Tallies<Backend> tallies;
   };
 
   void launch(const Block<Backend>& block, Part part, StreamView<Backend> stream) const;
   void launch(Blocks<Backend> blocks, Part part, StreamView<Backend> stream) const;
   [[nodiscard]] typename Batch<Backend>::Tables tables(Blocks<Backend> blocks, Part part,
                                                        Rows rows) const;
+
+  [[nodiscard]] std::vector<Total> totals(Blocks<Backend> blocks, bool by_body,
+                                          StreamView<Backend> stream) const;
+  static std::vector<Sums> rounded(const std::vector<Total>& totals);
+
+  /// After `guard_replays`, which sees to it that the blocks still exist.
+  static Clock clock([[maybe_unused]] Blocks<Backend> blocks) {
+    Clock shared;
+    for (std::size_t k = 0; Kernel::traits.timed && k < blocks.size(); ++k) {
+      const Clock own = clock_of(*blocks[k].state(), std::is_same_v<Backend, Gpu>);
+      if (k > 0 && own.step != shared.step)
+        refuse(facts(), blocks[k].state()->label() + " is out of step with the first");
+      shared = own;
+    }
+    return shared;
+  }
 
   /// Makes a replay throw once the parameters have changed, or `current()` is false.
   template <class Current>
@@ -137,10 +196,24 @@ void Launcher<Kernel, Number, Backend, Planner>::launch(const Block<Backend>& bl
   OneBlock<Kernel> source;
   source.rows = planner().rows(state, part, locate(state, state.odd, source.only_job));
 
+  if (Graph::capturing()) {
+    guard_replays([weak = std::weak_ptr(block.state()), job = source.only_job, part,
+                   depth = state.outer_depth,
+                   revision = planner().revision()](const Launcher& self) {
+      const auto now = weak.lock();
+      if (!now || self.planner().revision() != revision) return false;
+      Job<Kernel> current{};
+      self.locate(*now, now->odd, current);
+      return current.slots == job.slots && current.places == job.places &&
+             (!is_sweep<Kernel> || part == Part::all || now->outer_depth == depth);
+    });
+  }
+
+  const Clock time = clock({&block, 1});
   std::size_t count = 0;
   const auto flush = [&] {
     if (source.units > 0)
-      Executor<Kernel, Number, Backend>::run(source, parameters.begin(), stream);
+      Executor<Kernel, Number, Backend>::run(source, parameters.begin(), time, stream);
     source.units = 0;
     count = 0;
   };
@@ -151,17 +224,6 @@ void Launcher<Kernel, Number, Backend, Planner>::launch(const Block<Backend>& bl
     source.units += work.units;
   });
   flush();
-
-  if (!Graph::capturing()) return;
-  guard_replays([weak = std::weak_ptr(block.state()), job = source.only_job, part,
-                 depth = state.outer_depth, revision = planner().revision()](const Launcher& self) {
-    const auto now = weak.lock();
-    if (!now || self.planner().revision() != revision) return false;
-    Job<Kernel> current{};
-    self.locate(*now, now->odd, current);
-    return current.slots == job.slots && current.places == job.places &&
-           (!is_sweep<Kernel> || part == Part::all || now->outer_depth == depth);
-  });
 }
 
 template <class Kernel, class Number, class Backend, class Planner>
@@ -212,16 +274,53 @@ void Launcher<Kernel, Number, Backend, Planner>::launch(Blocks<Backend> blocks, 
       reinterpret_cast<const Job<Kernel>*>(found.batch->jobs.data()) + found.first_job,
       reinterpret_cast<const Work<Kernel>*>(tables.works.data()), tables.owners.data(),
       static_cast<std::uint32_t>(tables.owners.size()), tables.rows};
+  if (Graph::capturing()) {
+    guard_replays([kept = std::vector(blocks.begin(), blocks.end()),
+                   revision = found.batch->revision,
+                   first_job = found.first_job](const Launcher& self) {
+      const auto now =
+          self.state_->batches.find(facts(), kept, self.given().fields, self.planner().revision());
+      return now.batch->revision == revision && now.first_job == first_job;
+    });
+  }
   if (source.units > 0)
-    Executor<Kernel, Number, Backend>::run(source, values.parameters.begin(), stream);
+    Executor<Kernel, Number, Backend>::run(source, values.parameters.begin(), clock(blocks),
+                                           stream);
+}
 
-  if (!Graph::capturing()) return;
-  guard_replays([kept = std::vector(blocks.begin(), blocks.end()), revision = found.batch->revision,
-                 first_job = found.first_job](const Launcher& self) {
-    const auto now =
-        self.state_->batches.find(facts(), kept, self.given().fields, self.planner().revision());
-    return now.batch->revision == revision && now.first_job == first_job;
-  });
+template <class Kernel, class Number, class Backend, class Planner>
+std::vector<Total> Launcher<Kernel, Number, Backend, Planner>::totals(
+    Blocks<Backend> blocks, bool by_body, StreamView<Backend> stream) const {
+  constexpr int count = Kernel::traits.sums;
+  static_assert(count > 0, "this kernel has no Sum, Minimum or Maximum");
+  const ParameterValues<Kernel> parameters = given().parameters;
+  std::vector<Total> all(count);
+  for (const Block<Backend>& block : blocks) {
+    const BlockState& state = *block.state();
+    OneBlock<Kernel> work;
+    work.rows = locate(state, state.odd, work.only_job);
+    if constexpr (!is_sweep<Kernel>) work.works[0] = planner().range(state, Part::all);
+    const auto measure = [&](const Tally& tally) {
+      Executor<Kernel, Number, Backend>::measure(work, tally, parameters.begin(), {state.step},
+                                                 stream);
+    };
+    state_->tallies.add(planner().tally(state, by_body), count, Callback<const Tally&>(measure),
+                        stream, all);
+  }
+  return all;
+}
+
+template <class Kernel, class Number, class Backend, class Planner>
+auto Launcher<Kernel, Number, Backend, Planner>::rounded(const std::vector<Total>& totals)
+    -> std::vector<Sums> {
+  std::vector<Sums> results;
+  for (auto total = totals.begin(); total != totals.end();) {
+    Array<double, Kernel::traits.sums> values{};
+    for (std::size_t k = 0; k < values.size(); ++k)
+      values[k] = total++->value(reduction<Kernel>(k));
+    results.push_back(__builtin_bit_cast(Sums, values));
+  }
+  return results;
 }
 
 }  // namespace limen::detail

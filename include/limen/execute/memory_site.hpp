@@ -15,10 +15,24 @@ template <class Kernel, class Number>
 using ConstantsOf = typename Kernel::template Constants<Real<Number>>;
 
 template <class Kernel, class Number>
-ConstantsOf<Kernel, Number> constants_from(const double* parameters) {
+ConstantsOf<Kernel, Number> constants_from(const double* parameters, [[maybe_unused]] Clock clock) {
   Array<Real<Number>, parameter_count<Kernel>> values{};
   for (Real<Number>& value : values) value = static_cast<Real<Number>>(*parameters++);
-  return Kernel::template constants<Real<Number>>(values.begin());
+  auto constants = Kernel::template constants<Real<Number>>(values.begin());
+  if constexpr (traits_of<Kernel>.timed) constants.clock = clock;
+  return constants;
+}
+
+/// A kernel's constants some steps into a pass. Without a clock, they are the same object.
+template <class Kernel, class Constants>
+LIMEN_INLINE decltype(auto) later(const Constants& k, [[maybe_unused]] int steps) {
+  if constexpr (traits_of<Kernel>.timed) {
+    Constants then = k;
+    then.clock.step += steps;
+    return then;
+  } else {
+    return (k);
+  }
 }
 
 /// What a kernel knows of its place, beside its fields.
@@ -35,8 +49,22 @@ struct SiteBase {
 
   [[nodiscard]] LIMEN_INLINE Cell global() const {
     const Cell at = job.origin + cell;
-    if (!is_sweep<Kernel>) return wrapped(at + link, job.period);
-    // A sweep's cells are less than a period from the grid, and a division would not vectorise.
+    return is_sweep<Kernel> ? near_image(at) : wrapped(at + link, job.period);
+  }
+
+  /// The global cell at an offset from `cell`.
+  template <int X, int Y, int Z>
+  [[nodiscard]] LIMEN_INLINE Cell global_at() const {
+    constexpr Cell offset{X, Y, Z};
+    if constexpr (!is_sweep<Kernel> || reach_of(offset) > 1) {
+      return wrapped(job.origin + cell + offset, job.period);
+    } else {
+      return offset == Cell{} ? global() : near_image(global() + offset);
+    }
+  }
+
+  /// A sweep's cells are at most a period from the grid, and a division would not vectorise.
+  [[nodiscard]] LIMEN_INLINE Cell near_image(Cell at) const {
     const auto image = [](int i, int period) {
       return i + (i < 0 ? period : i >= period ? -period : 0);
     };
@@ -166,48 +194,35 @@ LIMEN_INLINE SiteBase<Kernel, Number> entry_site(const Job<Kernel>& job, const L
   return site;
 }
 
+/// Applies a boundary to the links that add to one cell, one after the other.
+template <class Kernel, class Number>
+LIMEN_INLINE void apply_chain(const Job<Kernel>& job, const ListRange& list, std::uint32_t first,
+                              const ConstantsOf<Kernel, Number>& k) {
+  for (std::uint32_t link = first; link != no_entry; link = list.entries.next_in_chain(link)) {
+    MemorySite<Kernel, Number> site{entry_site<Kernel, Number>(job, list, link)};
+    apply_link<Kernel>(site, list.entries.direction(link), k);
+  }
+}
+
 /// `direction` is that of the entry's segment.
 template <class Kernel, class Number>
 LIMEN_INLINE void apply_entry(const SiteBase<Kernel, Number>& entry_site,
                               [[maybe_unused]] const ListRange& list,
                               [[maybe_unused]] std::uint32_t entry, [[maybe_unused]] int direction,
                               const ConstantsOf<Kernel, Number>& k) {
-  MemorySite<Kernel, Number> site{entry_site};
-  if constexpr (traits_of<Kernel>.kind == Kind::cell) {
+  [[maybe_unused]] MemorySite<Kernel, Number> site{entry_site};
+  if constexpr (is_cell_list<Kernel>) {
+    Kernel::template apply<Real<Number>>(site, k);
+  } else if constexpr (traits_of<Kernel>.kind == Kind::cell) {
     Kernel::template apply<0, Real<Number>>(site, k);
+  } else if constexpr (traits_of<Kernel>.adds != End::none) {
+    apply_chain<Kernel, Number>(entry_site.job, list, list.entries.chain_of(entry), k);
   } else if constexpr (traits_of<Kernel>.kind == Kind::link) {
     apply_link<Kernel>(site, direction, k);
   } else {
     MeanSite<Kernel, Number, MemorySite<Kernel, Number>> mean{site};
     mean.apply(direction == 0 ? list.entries.masks[entry] : 1U << direction, k);
   }
-}
-
-template <class Kernel, class Number>
-struct MeasuringSite : SiteBase<Kernel, Number> {
-  Cell period;
-
-  template <int Slot, int X, int Y, int Z, int C>
-  [[nodiscard]] LIMEN_INLINE auto load() const {
-    constexpr Cell offset{X, Y, Z};
-    const Cell at = offset == Cell{} ? this->cell : wrapped(this->cell + offset, period);
-    return static_cast<Real<Stored<Kernel, Number, Slot>>>(
-        *this->job.template address<Number, Slot, C>(at));
-  }
-  template <int Slot, int X, int Y, int Z, int C, class Value>
-  LIMEN_INLINE void store(Value /*value*/) {}
-};
-
-template <class Kernel, class Number>
-LIMEN_INLINE void measure_entry(const Job<Kernel>& job, const ListRange& list, std::uint32_t entry,
-                                const Tally& tally, std::uint32_t copy,
-                                const ConstantsOf<Kernel, Number>& k) {
-  constexpr int count = traits_of<Kernel>.sums;
-  MeasuringSite<Kernel, Number> site{entry_site<Kernel, Number>(job, list, entry), tally.period};
-  apply_link<Kernel>(site, list.entries.direction(entry), k);
-  const std::int64_t body = tally.bodies == nullptr ? 0 : tally.bodies[entry];
-  ExactSum* sum = tally.sums + (std::int64_t{copy} * tally.body_count + body) * count;
-  for (const Real<Number> term : site.sums) sum++->add(term);
 }
 
 }  // namespace limen::detail

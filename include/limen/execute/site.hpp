@@ -1,6 +1,7 @@
 // What a generated kernel asks of its site: the cell or link that an executor has placed it on.
 #pragma once
 
+#include <limen/execute/clock.hpp>
 #include <limen/execute/math.hpp>
 #include <limen/execute/traits.hpp>
 
@@ -32,7 +33,7 @@ LIMEN_INLINE bool in_domain(const Site& site) {
   return has_bit(site.neighbours, neighbour_bit({Offset.x, Offset.y, Offset.z}));
 }
 
-/// Contributes to a Sum.
+/// Contributes to a sum, a minimum or a maximum.
 template <int K, class Site, class Value>
 LIMEN_INLINE void add(Site& site, Value value) {
   site.sums[K] = value;

@@ -30,6 +30,7 @@ class SweepPlanner {
   void cut(const BlockState& block, Part part, Rows rows, const Visit& visit) const {
     cut_part(block, part, rows, Callback<const Slab&>(visit));
   }
+  [[nodiscard]] Tally tally(const BlockState& block, bool by_body) const;
 
   [[nodiscard]] int outer_width(const BlockState& block) const;
   void set_outer_width(int cells);

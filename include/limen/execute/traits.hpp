@@ -24,9 +24,23 @@ struct Traits {
   int threads = 256;  ///< Per thread block: a multiple of 32, up to 1024.
   std::uint32_t directions = every_direction;
   int payloads = 0;  ///< Numbers per entry.
-  int sums = 0;
+  int sums = 0;      ///< Numbers in `Sums`: minima and maxima too.
   bool tests_domain = false;
+  bool timed = false;       ///< It reads the step, if only for random numbers.
+  std::uint32_t faces = 0;  ///< The stored faces that it writes, as a mask of D3Q27's directions.
+  End adds = End::none;     ///< Where several links add to one value.
 };
+
+/// Whether a boundary's lists have links from ghost cells. A block needs those whose results land
+/// in its own cells.
+LIMEN_INLINE constexpr bool lists_ghost_links(const Traits& traits) {
+  return traits.kind == Kind::mean || traits.faces != 0 || traits.adds == End::outside;
+}
+
+/// The components of a field on a stencil's faces.
+constexpr int face_count(Stencil stencil) { return stencil.size / 2; }
+
+enum class Reduce : std::uint8_t { sum, minimum, maximum };
 
 /// A field, or its `.next`, as a kernel uses it.
 struct SlotUse {
@@ -48,6 +62,7 @@ struct Access {
   int slot = 0;
   Cell offset{};
   int component = 0;
+  /// Those that make it. In a sweep that writes faces: bit 0, and the faces that need it.
   std::uint32_t directions = every_direction;
 };
 
@@ -108,6 +123,16 @@ using SlotElement = typename detail::ElementOfSlot<Kernel, Number, Slot>::Type;
 template <class Kernel, class Number, std::size_t Slot>
 using Stored = typename detail::PartOf<SlotElement<Kernel, Number, Slot>>::Type;
 
+/// A kernel that has sums alone has no table of its reductions.
+template <class Kernel>
+constexpr Reduce reduction([[maybe_unused]] std::size_t k) {
+  if constexpr (requires { Kernel::reductions; }) {
+    return Kernel::reductions[k];
+  } else {
+    return Reduce::sum;
+  }
+}
+
 // Device code cannot call into std::array, so it reads the tables through these.
 template <class Kernel>
 inline constexpr Traits traits_of = Kernel::traits;
@@ -117,6 +142,11 @@ template <class Kernel>
 inline constexpr std::size_t write_count = Kernel::writes.size();
 template <class Kernel, std::size_t I>
 inline constexpr Access write_of = Kernel::writes[I];
+template <class Kernel, std::size_t I>
+inline constexpr Reduce reduction_of = reduction<Kernel>(I);
+template <class Kernel>
+inline constexpr bool is_cell_list =
+    Kernel::traits.kind == Kind::cell && Kernel::traits.stencil.size == 0;
 template <class Kernel>
 inline constexpr std::uint32_t directions_of =
     Kernel::traits.directions & Kernel::traits.stencil.moving();

@@ -11,10 +11,13 @@ namespace limen {
 /// What one thread of a kernel works on.
 enum class Kind : std::uint8_t {
   sweep,  ///< A cell of the block.
-  cell,   ///< A boundary cell.
+  cell,   ///< A boundary cell; without a stencil, a cell of a plain list.
   link,   ///< One link, which writes values of its own.
   mean,   ///< A boundary cell, which gets the mean over its links.
 };
+
+/// An end of a link.
+enum class End : std::uint8_t { none, inside, outside };
 
 /// The parts of a block that `run`, `inner` and `outer` cover.
 enum class Part : std::uint8_t { all, inner, outer };
@@ -50,6 +53,10 @@ struct ListRule {
   /// layers cells are listed although no interior cell links to them.
   int depth = 1;
   bool tests_domain = false;
+  /// Kind::link: also lists the links from ghost cells to interior cells.
+  bool from_ghosts = false;
+  /// Kind::link: the links that share this end form a chain, which one thread takes.
+  End chained = End::none;
   std::vector<Hazard> hazards;
 };
 

@@ -18,6 +18,7 @@ namespace limen {
 inline constexpr std::size_t segments_per_part = 32;
 inline constexpr std::size_t segment_count = 2 * segments_per_part;
 inline constexpr std::int64_t most_entries = INT32_MAX;
+inline constexpr std::uint32_t no_entry = UINT32_MAX;
 
 LIMEN_INLINE constexpr std::size_t segment_of(bool outer, int direction) {
   return (outer ? segments_per_part : 0) + static_cast<std::size_t>(direction);
@@ -31,6 +32,9 @@ struct Entries {
   std::uint32_t* rows = nullptr;
   /// Kind::mean: the directions of a shared cell's links. Kind::link: the domain cells around.
   std::uint32_t* masks = nullptr;
+  /// Where links are chained, two words for each: the first link of the chain that its thread
+  /// takes, and the next link of its own chain. Either may be `no_entry`.
+  std::uint32_t* chains = nullptr;
   Cell corner;  ///< The cell with index 0.
   Divider row_length;
   Divider rows_per_plane;
@@ -74,6 +78,13 @@ struct Entries {
     return first[part == Part::inner ? segments_per_part : segment_count];
   }
   [[nodiscard]] LIMEN_INLINE std::uint32_t size() const { return end(Part::all); }
+
+  [[nodiscard]] LIMEN_INLINE std::uint32_t& chain_of(std::uint32_t entry) const {
+    return chains[entry];
+  }
+  [[nodiscard]] LIMEN_INLINE std::uint32_t& next_in_chain(std::uint32_t entry) const {
+    return chains[std::size_t{size()} + entry];
+  }
 
   /// The directions of an entry's links as a bit mask; bit 0 stands for a listed cell.
   [[nodiscard]] LIMEN_INLINE std::uint32_t links(Kind kind, std::uint32_t entry) const {
@@ -128,6 +139,8 @@ class LinkList {
   /// Allocates for segments of these sizes, with cells up to `margin` layers outside the block.
   LinkList(const Geometry& geometry, const ListRule& rule, int margin,
            const Array<std::int64_t, segment_count>& sizes);
+  /// Once the entries have their cells.
+  void chain(End shared);
   /// The entries over a copy of their words on the host.
   [[nodiscard]] Entries entries_in(std::vector<std::uint32_t>& words) const;
 

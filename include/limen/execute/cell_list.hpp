@@ -1,0 +1,102 @@
+// The class behind every generated kernel over a plain list of cells.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <ranges>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <limen/execute/boundary.hpp>
+
+namespace limen {
+
+namespace detail {
+
+/// Those of some global cells that lie in a block.
+struct OwnCells {
+  /// Throws if a cell lies outside the grid or comes twice, or if the payloads do not fit them.
+  OwnCells(const Facts& facts, const Geometry& geometry, std::span<const Cell> cells,
+           const PayloadSource& given);
+
+  [[nodiscard]] Records records() const;
+
+  std::vector<Array<std::int32_t, 4>> words;
+  PayloadSource payload;
+};
+
+}  // namespace detail
+
+/// A kernel over some interior cells.
+///
+/// Where a function takes `payload`, that is one `Payload` for all cells, a function from the
+/// global `Cell` to one, or a range of them in the order of `cells`.
+template <class Kernel, class Number, class Backend>
+class CellList : public Boundary<Kernel, Number, Backend> {
+ public:
+  explicit CellList(typename Kernel::template Arguments<Number> arguments)
+      : CellList::Boundary(std::move(arguments)) {}
+
+  /// Lists the cells that have one of the flags, in place of the block's earlier list.
+  template <class Source = detail::Nothing>
+  void bind(const Block<Backend>& block, const Flags<Backend>& flags, const AnyOf& cells,
+            const Source& payload = {}) {
+    const auto make_list = [&](const ListRule& rule) {
+      flags.require_cells_of(*block.state());
+      return LinkList<Backend>::from_flags(flags, {.boundary = cells, .domain = {}}, rule);
+    };
+    this->mutable_planner().bind(block, this->given().fields, make_list, this->source_of(payload));
+  }
+
+  /// The predicate takes global cells.
+  template <class Source = detail::Nothing>
+  void bind(const Block<Backend>& block, const std::function<bool(Cell)>& is_listed,
+            const Source& payload = {}) {
+    Flags<Backend> flags(block);
+    const Flag listed = flags.add("listed");
+    flags.set(listed, is_listed);
+    bind(block, flags, listed, payload);
+  }
+
+  /// Takes global cells, or their periodic images, and leaves out those of other blocks. A range of
+  /// payloads has one for each of the given cells.
+  template <class Source = detail::Nothing>
+  void bind(const Block<Backend>& block, std::span<const Cell> cells, const Source& payload = {}) {
+    const detail::OwnCells own(this->facts(), block.geometry(), cells, this->source_of(payload));
+    this->bind_records(block, own.records(), own.payload);
+  }
+
+  // The same on each block.
+  template <class Source = detail::Nothing>
+  void bind(const Domain<Backend>& domain, const DomainFlags<Backend>& flags, const AnyOf& cells,
+            const Source& payload = {}) {
+    static_assert(!std::ranges::range<Source>, "a range of payloads serves one block");
+    domain.for_each_block([&](const Block<Backend>& block, std::size_t k) {
+      bind(block, flags.of(k), cells, payload);
+    });
+  }
+  template <class Source = detail::Nothing>
+  void bind(const Domain<Backend>& domain, const std::function<bool(Cell)>& is_listed,
+            const Source& payload = {}) {
+    static_assert(!std::ranges::range<Source>, "a range of payloads serves one block");
+    domain.for_each_block(
+        [&](const Block<Backend>& block, std::size_t /*k*/) { bind(block, is_listed, payload); });
+  }
+  template <class Source = detail::Nothing>
+  void bind(const Domain<Backend>& domain, std::span<const Cell> cells,
+            const Source& payload = {}) {
+    domain.for_each_block(
+        [&](const Block<Backend>& block, std::size_t /*k*/) { bind(block, cells, payload); });
+  }
+
+  /// The block's listed cells, in global coordinates.
+  [[nodiscard]] std::vector<Cell> cells(const Block<Backend>& block) const {
+    std::vector<Cell> found;
+    for (const Link& link : this->links(block)) found.push_back(link.cell);
+    return found;
+  }
+};
+
+}  // namespace limen

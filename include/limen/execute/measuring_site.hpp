@@ -1,0 +1,71 @@
+// Applies a kernel for the sake of its sums, minima and maxima, and stores nothing.
+#pragma once
+
+#include <cstdint>
+
+#include <limen/device/bits.hpp>
+#include <limen/execute/memory_site.hpp>
+
+namespace limen::detail {
+
+template <class Kernel, class Number>
+struct MeasuringSite : SiteBase<Kernel, Number> {
+  Cell period;
+
+  template <int Slot, int X, int Y, int Z, int C>
+  [[nodiscard]] LIMEN_INLINE auto load() const {
+    constexpr Cell offset{X, Y, Z};
+    const Cell at = offset == Cell{} ? this->cell : wrapped(this->cell + offset, period);
+    return static_cast<Real<Stored<Kernel, Number, Slot>>>(
+        *this->job.template address<Number, Slot, C>(at));
+  }
+  template <int Slot, int X, int Y, int Z, int C, class Value>
+  LIMEN_INLINE void store(Value /*value*/) {}
+};
+
+/// Reads ghost cells as the sweep does.
+template <class Kernel, class Number, bool UnitStride>
+struct MeasuringSweepSite : MemorySite<Kernel, Number, UnitStride> {
+  template <int Slot, int X, int Y, int Z, int C, class Value>
+  LIMEN_INLINE void store(Value /*value*/) {}
+};
+
+template <class Kernel, class Number, bool UnitStride = false>
+LIMEN_INLINE auto terms_of_cell(const Job<Kernel>& job, Cell cell,
+                                const ConstantsOf<Kernel, Number>& k) {
+  MeasuringSweepSite<Kernel, Number, UnitStride> site{{{job, cell}}};
+  Kernel::template apply<Real<Number>>(site, k);
+  return site.sums;
+}
+
+template <class Kernel, class Number>
+LIMEN_INLINE void measure_entry(const Job<Kernel>& job, const ListRange& list, std::uint32_t entry,
+                                const Tally& tally, std::uint32_t copy,
+                                const ConstantsOf<Kernel, Number>& k) {
+  constexpr Traits traits = traits_of<Kernel>;
+  const std::int64_t body = tally.bodies == nullptr ? 0 : tally.bodies[entry];
+  Total* const totals = tally.totals + (std::int64_t{copy} * tally.body_count + body) * traits.sums;
+  MeasuringSite<Kernel, Number> site{entry_site<Kernel, Number>(job, list, entry), tally.period};
+  const auto add_terms = [&]() LIMEN_INLINED {
+    for_each_reduction<Kernel>([&](int i, Reduce how)
+                                   LIMEN_INLINED { totals[i].add(how, site.sums[i]); });
+  };
+  if constexpr (is_cell_list<Kernel>) {
+    Kernel::template apply<Real<Number>>(site, k);
+    add_terms();
+  } else {
+    const Cell named = site.cell;
+    for (std::uint32_t rest = list.entries.links(traits.kind, entry); rest != 0; rest &= rest - 1) {
+      const int d = lowest_set_bit(rest);
+      if constexpr (traits.kind == Kind::mean) site.cell = named - traits.stencil.offset(d);
+      // A link that several lists have counts where its domain cell is an interior one.
+      if (lists_ghost_links(traits) && !Box{{}, job.size}.contains(site.cell)) continue;
+      for_each_reduction<Kernel>([&](int i, Reduce how)
+                                     LIMEN_INLINED { site.sums[i] = neutral<Real<Number>>(how); });
+      apply_link<Kernel>(site, d, k);
+      add_terms();
+    }
+  }
+}
+
+}  // namespace limen::detail

@@ -1,0 +1,54 @@
+// Brings totals back from a block, and joins those of all ranks.
+#include <limen/execute/tallies.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+
+namespace limen::detail {
+
+template <class Backend>
+void Tallies<Backend>::add(Tally tally, int count, Callback<const Tally&> measure,
+                           StreamView<Backend> stream, std::vector<Total>& totals) {
+  const std::size_t per_copy = tally.body_count * static_cast<std::size_t>(count);
+  totals.resize(std::max(totals.size(), per_copy));
+  if (tally.copies == 0) return;
+
+  std::vector<Total> copies(tally.copies * per_copy);
+  if (memory_.size() < copies.size()) memory_ = Buffer<Total, Backend>(copies.size());
+  tally.totals = memory_.data();
+  copy(memory_.data(), copies.data(), copies.size(), stream);
+  measure(tally);
+  copy(copies.data(), memory_.data(), copies.size(), stream);
+  stream.synchronize();
+  for (std::size_t k = 0; k < copies.size(); ++k) totals[k % per_copy].add(copies[k]);
+}
+
+void join(const Ranks& ranks, std::vector<Total>& totals) {
+  totals.resize(ranks.largest(totals.size()));
+  std::vector<ExactSum> sums;
+  std::vector<std::uint64_t> extremes;
+  for (const Total& own : totals) {
+    sums.push_back(own.sum);
+    extremes.push_back(own.extreme);
+  }
+  total(ranks, sums);
+  for (std::size_t k = 0; k < totals.size(); ++k) totals[k].sum = sums[k];
+
+  // Most kernels have sums alone, and a rank that has no extreme sends nothing.
+  const bool any = std::ranges::any_of(extremes, [](std::uint64_t key) { return key != 0; });
+  const std::string own(reinterpret_cast<const char*>(extremes.data()),
+                        any ? extremes.size() * sizeof(std::uint64_t) : 0);
+  for (const std::string& theirs : ranks.gather(own)) {
+    if (theirs.empty()) continue;
+    std::memcpy(extremes.data(), theirs.data(), theirs.size());
+    for (std::size_t k = 0; k < totals.size(); ++k) totals[k].raise(extremes[k]);
+  }
+}
+
+template class Tallies<Cpu>;
+#if LIMEN_HAS_GPU
+template class Tallies<Gpu>;
+#endif
+
+}  // namespace limen::detail
