@@ -16,6 +16,7 @@ from limen.voxelize.voxels import Reals
 
 LARGEST_FILE = 2**30
 _STL_HEADER, _STL_TRIANGLE = 84, 50
+_STL_LINE = re.compile(r"\s*(solid|vertex|endsolid)(.*)", re.IGNORECASE)
 
 
 def read_parts(path: Path) -> dict[str, Reals]:
@@ -41,8 +42,8 @@ def read_parts(path: Path) -> dict[str, Reals]:
     return parts
 
 
-def _text(data: bytes) -> str:
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
+def _text(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace")
 
 
 def _read_stl(data: bytes) -> Any:
@@ -53,17 +54,23 @@ def _read_stl(data: bytes) -> Any:
         if promised != present:
             raise ValueError(f"its header counts {promised} triangles, but it holds {present}")
         return stl.load_stl_binary(io.BytesIO(data[: _STL_HEADER + present * _STL_TRIANGLE]))
-    # trimesh would take the name in "endsolid Solid1" for the start of the next part.
-    text = re.sub(r"(?i)endsolid.*", "endsolid", _text(data))
-    if "facet" in text[text.rfind("endsolid") + 1 :].lower():
+    # trimesh keeps many copies of the text, so it gets only the lines that matter. It would also
+    # take the name in "endsolid Solid1" for the start of the next part.
+    kept, last = io.BytesIO(), "endsolid"
+    for line in _text(data):
+        if match := _STL_LINE.match(line):
+            last = match[1].lower()
+            kept.write(f"{last} {'' if last == 'endsolid' else match[2]}\n".encode())
+    if last != "endsolid":
         raise ValueError("it is cut short: the last solid has no endsolid")
-    return stl.load_stl_ascii(io.StringIO(text))
+    kept.seek(0)
+    return stl.load_stl_ascii(kept)
 
 
 def _read_obj(data: bytes) -> Any:
     """Hands trimesh only the shape, in the one spelling that it reads without loss."""
     lines, vertices = [], 0
-    for line in _text(data).replace("\\\n", " ").split("\n"):
+    for line in _text(data).read().replace("\\\n", " ").split("\n"):
         key, *words = line.partition("#")[0].split() or [""]
         key = key.lower()
         if key == "v":
