@@ -8,8 +8,8 @@
 #include "CavityD3Q19.hpp"
 #include "Read.hpp"
 #include "ReadOutD3Q19.hpp"
+#include "common/cells.hpp"
 #include "common/flow.hpp"
-#include "common/picture.hpp"
 #include "common/time_loop.hpp"
 
 namespace {
@@ -20,8 +20,6 @@ struct Settings {
   int size = 0;
   double reynolds = 100;
   int dimensions = 2;
-  std::int64_t steps = -1;
-  limen::Schedule schedule = limen::Schedule::automatic;
   std::string picture = "cavity.png";
 };
 
@@ -55,15 +53,23 @@ struct CentreLines {
   std::vector<double> u{0};  ///< On x = 1/2, along y.
   std::vector<double> v{0};  ///< On y = 1/2, along x.
 
-  template <class Real>
-  CentreLines(const limen::HostField<Real>& velocity, limen::Cell size, double lid_speed) {
+  template <class Real, class Backend>
+  CentreLines(const limen::Domain<Backend>& domain, const limen::Field<Real>& velocity,
+              double lid_speed) {
+    const limen::Cell size = domain.grid();
+    const int low = (size.x - 1) / 2;
+    const int high = size.x / 2 + 1;
+    const int back = (size.z - 1) / 2;
+    const int front = size.z / 2 + 1;
+    const auto upright = limen::gather(domain, velocity, {{low, 0, back}, {high, size.y, front}});
+    const auto level = limen::gather(domain, velocity, {{0, low, back}, {size.x, high, front}});
     const double middle = (size.x - 1) / 2.0;
     const double depth = (size.z - 1) / 2.0;
     for (int i = 0; i < size.x; ++i) {
       const double here = i;
       position.push_back((here + 0.5) / size.x);
-      u.push_back(interpolate(velocity, {{middle, here, depth}}, 0) / lid_speed);
-      v.push_back(interpolate(velocity, {{here, middle, depth}}, 1) / lid_speed);
+      u.push_back(interpolate(upright, {{middle, here, depth}}, 0) / lid_speed);
+      v.push_back(interpolate(level, {{here, middle, depth}}, 1) / lid_speed);
     }
     position.push_back(1);
     u.push_back(1);
@@ -72,57 +78,55 @@ struct CentreLines {
 };
 
 template <class Real, class Backend, class Shape>
-Report drive(const Settings& settings, int n) {
+Report drive(const Simulation& simulation, const Settings& settings) {
+  const int n = settings.size;
   // Lattice units. A slow flow gets a slower lid, so that the mean free path stays below a cell.
   const double viscosity = std::min(0.1 * n / settings.reynolds, 0.25);
   const double lid_speed = viscosity * settings.reynolds / n;
 
-  limen::Block<Backend> block(Shape::extent(n));
-  const auto f = block.template add<Real>("f", {.lattice = Shape::lattice});
-  const auto density = block.template add<Real>("density");
-  const auto velocity = block.template add<Real>("velocity", {.components = settings.dimensions});
+  auto domain = simulation.domain<Backend>(Shape::extent(n));
+  const auto f = domain.template add<Real>("f", {.lattice = Shape::lattice});
+  const auto density = domain.template add<Real>("density");
+  const auto velocity = domain.template add<Real>("velocity", {.components = settings.dimensions});
 
-  limen::Flags flags(block);
+  limen::DomainFlags flags(domain);
   const limen::Flag fluid = flags.add("fluid");
   const limen::Flag wall = flags.add("wall");
   const limen::Flag lid = flags.add("lid");
-  flags.set(wall, block.geometry().with_ghosts(1));
+  flags.set(wall, with_walls(domain));
   // The walls own the lid's edges. Were those to move, the vortex would be 4% weak at Re 1000.
-  flags.set(lid, limen::Box{{0, n, 0}, {n, n + 1, block.size().z}});
+  flags.set(lid, limen::Box{{0, n, 0}, {n, n + 1, domain.grid().z}});
   flags.set(fluid);
 
   typename Shape::Step step({.f = f, .omega = omega_of(viscosity)});
   typename Shape::Wall walls({.f = f});
   typename Shape::Lid top({.f = f, .velocity = Shape::along_x(lid_speed)});
   typename Shape::Read read({.f = f, .density = density, .velocity = velocity});
-  walls.bind(block, flags, {.boundary = wall, .domain = fluid});
-  top.bind(block, flags, {.boundary = lid, .domain = fluid});
-  const auto flow = [&] {
-    read.run(block);
-    return limen::download(block, velocity);
+  walls.bind(domain, flags, {.boundary = wall, .domain = fluid});
+  top.bind(domain, flags, {.boundary = lid, .domain = fluid});
+  const auto centre_lines = [&] {
+    read.run(domain);
+    return CentreLines(domain, velocity, lid_speed);
   };
 
   // The lid's passage, or the time in which viscosity damps the main vortex if that is shorter.
   const std::int64_t interval = even_steps(n * std::min(1 / lid_speed, n / (50 * viscosity)));
-  const bool until_steady = settings.steps < 0;
-  TimeLoop loop(typename Shape::Scheme(step, walls, top), settings.schedule, block, f, flags, fluid,
-                until_steady ? 1000 * interval : settings.steps);
-  Report report;
-  if (until_steady) {
-    report["steady"] = settle(loop, interval, 1e-5, [&] {
-      CentreLines lines(flow(), block.size(), lid_speed);
-      lines.u.insert(lines.u.end(), lines.v.begin(), lines.v.end());
-      return lines.u;
-    });
-  } else {
-    loop.advance(settings.steps);
-  }
-  report.update(loop.finish());
+  TimeLoop loop(simulation, typename Shape::Scheme(step, walls, top), domain, f, flags, fluid,
+                1000 * interval);
+  const auto steady = settle(loop, interval, 1e-5, [&] {
+    CentreLines lines = centre_lines();
+    lines.u.insert(lines.u.end(), lines.v.begin(), lines.v.end());
+    return lines.u;
+  });
+  Report report = loop.finish();
+  if (steady) report["steady"] = *steady;
 
-  const auto u = flow();
-  write_picture(settings.picture, {n, n, Colours::speed, 0, lid_speed},
-                [&](int x, int y) { return speed(u, {x, y, block.size().z / 2}); });
-  const CentreLines lines(u, block.size(), lid_speed);
+  const CentreLines lines = centre_lines();
+  simulation.write_output(domain, {velocity, density}, flags, fluid);
+  const int z = domain.grid().z / 2;
+  const auto u = gather_plane(domain, velocity, z);
+  simulation.draw(settings.picture, {n, n, Colours::speed, 0, lid_speed},
+                  [&](int x, int y) { return speed(u, {x, y, z}); });
   report.update({{"u_min", std::ranges::min(lines.u)},
                  {"v_max", std::ranges::max(lines.v)},
                  {"v_min", std::ranges::min(lines.v)},
@@ -138,19 +142,16 @@ Report drive(const Settings& settings, int n) {
 
 int main(int argc, char** argv) {
   Settings settings;
-  Example example("Flow in a box whose lid moves");
+  Simulation example("Flow in a box whose lid moves", "by default until the flow is steady");
   example.option("--size", settings.size, "Cells along each side; by default 128, or 48 in 3D",
                  {.min = 2, .max = 65536});
   example.option("--re", settings.reynolds, "Lid speed * side / viscosity",
                  {.min = 1e-6, .max = 1e9});
   example.option("--dim", settings.dimensions, "A square or a cube", {.min = 2, .max = 3});
-  example.option("--steps", settings.steps, "By default until the flow is steady", {.min = 0});
   example.option("--picture", settings.picture, "Where the speed in the middle plane goes, as PNG");
-  add_schedule_option(example, settings.schedule);
   return example.main(argc, argv, [&]<class Real, class Backend>() {
-    const int n = settings.size;
-    return settings.dimensions == 2
-               ? drive<Real, Backend, Square<Real, Backend>>(settings, n > 0 ? n : 128)
-               : drive<Real, Backend, Cube<Real, Backend>>(settings, n > 0 ? n : 48);
+    if (settings.size == 0) settings.size = settings.dimensions == 2 ? 128 : 48;
+    return settings.dimensions == 2 ? drive<Real, Backend, Square<Real, Backend>>(example, settings)
+                                    : drive<Real, Backend, Cube<Real, Backend>>(example, settings);
   });
 }

@@ -3,10 +3,13 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_path(LIMEN_STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 add_library(limen_example STATIC)
-limen_target_sources(limen_example example.cpp picture.cpp progress.cpp)
+limen_target_sources(limen_example example.cpp picture.cpp progress.cpp simulation.cpp)
 target_include_directories(limen_example PUBLIC ..)
 target_include_directories(limen_example SYSTEM PRIVATE "${LIMEN_STB_INCLUDE_DIR}")
-target_link_libraries(limen_example PUBLIC limen::device nlohmann_json::nlohmann_json
-                                    PRIVATE CLI11::CLI11)
+target_link_libraries(limen_example PUBLIC limen::limen nlohmann_json::nlohmann_json
+                                           $<TARGET_NAME_IF_EXISTS:limen::io>
+                                    PRIVATE CLI11::CLI11 $<TARGET_NAME_IF_EXISTS:limen::mpi>)
+target_compile_definitions(limen_example PUBLIC LIMEN_EXAMPLE_IO=$<TARGET_EXISTS:limen::io>
+                                         PRIVATE LIMEN_EXAMPLE_MPI=$<TARGET_EXISTS:limen::mpi>)
 # Nothing here is hot, and CLI11 takes several times as long to compile when optimised.
-set_source_files_properties(example.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(example.cpp simulation.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,11 +1,13 @@
 #include "common/example.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <exception>
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
 #include <sstream>
+#include <thread>
 #include <type_traits>
 #include <utility>
 
@@ -39,17 +41,24 @@ std::string describe(Limits limits) {
 
 // CLI::Range lets NaN through.
 template <class Number>
-void add_number(CLI::App& parser, const std::string& name, Number& value, const std::string& help,
-                Limits limits) {
-  const auto check = [limits](const std::string& text) -> std::string {
+auto checker(Limits limits) {
+  return [limits](const std::string& text) -> std::string {
     std::istringstream input(text);
     Number number{};
     if (input >> number && input.eof() && admits(limits, static_cast<double>(number))) return {};
     const std::string kind = std::is_integral_v<Number> ? "an integer" : "a number";
     return "'" + text + "' is not " + kind + " that is " + describe(limits);
   };
-  CLI::Option* option = parser.add_option(name, value, help)->check(check, describe(limits));
+}
+
+/// Returns what prints the value.
+template <class Number>
+auto add_number(CLI::App& parser, const std::string& name, Number& value, const std::string& help,
+                Limits limits) {
+  CLI::Option* option = parser.add_option(name, value, help);
+  option->check(checker<Number>(limits), describe(limits));
   if (admits(limits, static_cast<double>(value))) option->capture_default_str();
+  return [&value] { return Report(value).dump(); };
 }
 
 void print_scalars(const Report& report) {
@@ -75,28 +84,40 @@ Example::Example(const std::string& description, std::string default_precision)
          {"cpu", "gpu"});
   option("--precision", precision_, "Number type", {"f32", "f64"});
   flag("--json", json_, "Print one JSON object on stdout");
+  may_change("--backend");
+  may_change("--json");
 }
 
 Example::~Example() = default;
 
 void Example::option(const std::string& name, int& value, const std::string& help, Limits limits) {
-  add_number(*parser_, name, value, help, limits);
+  record(name, add_number(*parser_, name, value, help, limits));
 }
 
 void Example::option(const std::string& name, std::int64_t& value, const std::string& help,
                      Limits limits) {
-  add_number(*parser_, name, value, help, limits);
+  record(name, add_number(*parser_, name, value, help, limits));
 }
 
 void Example::option(const std::string& name, double& value, const std::string& help,
                      Limits limits) {
-  add_number(*parser_, name, value, help, limits);
+  record(name, add_number(*parser_, name, value, help, limits));
 }
 
 void Example::option(const std::string& name, std::string& value, const std::string& help,
                      const std::vector<std::string>& choices) {
   CLI::Option* added = parser_->add_option(name, value, help)->capture_default_str();
-  if (!choices.empty()) added->check(CLI::IsMember(choices));
+  if (choices.empty()) return;
+  added->check(CLI::IsMember(choices));
+  record(name, [&value] { return value; });
+}
+
+void Example::option(const std::string& name, Cell& value, const std::string& help, Limits limits) {
+  const auto take = [&value](const std::vector<int>& n) { value = {n[0], n[1], n[2]}; };
+  parser_->add_option_function<std::vector<int>>(name, take, help)
+      ->expected(3)
+      ->check(checker<int>(limits), describe(limits));
+  record(name, [&value] { return to_string(value); });
 }
 
 void Example::choose(const std::string& name, const std::string& usual, const std::string& help,
@@ -112,6 +133,21 @@ void Example::choose(const std::string& name, const std::string& usual, const st
 
 void Example::flag(const std::string& name, bool& value, const std::string& help) {
   parser_->add_flag(name, value, help);
+  record(name, [&value] { return value ? "on" : "off"; });
+}
+
+void Example::record(const std::string& name, Value value) {
+  setup_.emplace_back(name, std::move(value));
+}
+
+void Example::may_change(const std::string& name) {
+  std::erase_if(setup_, [&](const auto& option) { return option.first == name; });
+}
+
+std::string Example::setup() const {
+  std::string text;
+  for (const auto& [name, value] : setup_) text += (text.empty() ? "" : " ") + name + ' ' + value();
+  return text;
 }
 
 void Example::choose_backend() {
@@ -123,16 +159,27 @@ void Example::choose_backend() {
   }
 }
 
-int Example::run(int argc, const char* const* argv, const std::function<Report()>& body) {
-  const auto fail = [&](const std::exception& error, int status) {
-    std::cerr << std::filesystem::path(argv[0]).filename().string() << ": " << error.what() << '\n';
+int Example::fail(const std::string& message, int status) const {
+  if (ranks_.size() == 1) {
+    std::cerr << message << '\n';
     return status;
-  };
+  }
+  // Most errors strike all ranks. If this one does, rank 0 ends the others before they repeat it.
+  if (ranks_.rank() != 0) std::this_thread::sleep_for(std::chrono::seconds(2));
+  ranks_.abort(message, status);
+}
+
+int Example::run(int argc, const char* const* argv, const std::function<Report()>& body) {
+  const std::string prefix = std::filesystem::path(argv[0]).filename().string() + ": ";
   try {
+    ranks_ = join_ranks();
     parser_->parse(argc, argv);
     choose_backend();
+    check_arguments();
     Report report{{"backend", backend_}, {"precision", precision_}};
     report.update(body());
+    ranks_.barrier();
+    if (ranks_.rank() != 0) return 0;
     if (json_) {
       std::cout << report << '\n';
     } else {
@@ -140,15 +187,15 @@ int Example::run(int argc, const char* const* argv, const std::function<Report()
     }
     return 0;
   } catch (const CLI::Success& help) {
-    return parser_->exit(help);
+    return ranks_.rank() == 0 ? parser_->exit(help) : 0;
   } catch (const CLI::ParseError& error) {
-    return fail(error, 2);
+    return fail(prefix + error.what(), 2);
   } catch (const BadArgument& error) {
-    return fail(error, 2);
+    return fail(prefix + error.what(), 2);
   } catch (const std::bad_alloc&) {
-    return fail(std::runtime_error("out of memory; try a smaller case"), 1);
+    return fail(prefix + "out of memory; try a smaller case", 1);
   } catch (const std::exception& error) {
-    return fail(error, 1);
+    return fail(prefix + error.what(), 1);
   }
 }
 

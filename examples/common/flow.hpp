@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <sstream>
 #include <vector>
 
@@ -49,36 +50,43 @@ double speed(const HostField<Real>& velocity, Cell cell) {
 
 /// The component along z, by central differences.
 template <class Real>
-double vorticity(const HostField<Real>& velocity, Cell cell) {
+double vorticity(const HostField<Real>& velocity, Cell cell, Cell period = {}) {
   const auto across = [&](Cell step, int axis) {
-    return velocity(cell + step, axis) - velocity(cell - step, axis);
+    return velocity(wrapped(cell + step, period), axis) -
+           velocity(wrapped(cell - step, period), axis);
   };
   return (across({1, 0, 0}, 1) - across({0, 1, 0}, 0)) / 2;
 }
 
 /// Advances a TimeLoop until, in `interval` steps, none of the numbers that `observe` returns
-/// changes by more than `tolerance` times the largest. False if the loop ends first.
+/// changes by more than `tolerance` times the largest. False if the loop ends first. With --steps
+/// it takes those, and has no answer.
 template <class Loop, class Observe>
-bool settle(Loop& loop, std::int64_t interval, double tolerance, Observe observe) {
-  std::vector<double> before;
+std::optional<bool> settle(Loop& loop, std::int64_t interval, double tolerance, Observe observe) {
+  const bool fixed = loop.simulation().has_steps();
+  // Only a run that goes on from this one could need the samples.
+  if (fixed && !loop.simulation().writes_checkpoints()) loop.advance_to(loop.last_step());
+
+  std::vector<double>& before = loop.memory("observed");
+  std::vector<double>& change = loop.memory("change");  // over the largest; none at first
+  const auto steady = [&] { return !change.empty() && change[0] < tolerance; };
   std::ostringstream note;
-  while (!loop.done()) {
-    loop.advance(interval, note.str());
+  while ((fixed || !steady()) && loop.next_sample(interval, 0, note.str())) {
     const std::vector<double> now = observe();
     before.resize(now.size());
-    double change = 0;
-    double largest = 0;
+    double most = 0;
+    double largest = std::numeric_limits<double>::min();
     for (std::size_t i = 0; i < now.size(); ++i) {
-      change = std::max(change, std::abs(now[i] - before[i]));
+      most = std::max(most, std::abs(now[i] - before[i]));
       largest = std::max(largest, std::abs(now[i]));
     }
-    if (change < tolerance * largest) return true;
+    before = now;
+    change = {most / largest};
     note.str("");
     note.precision(2);
-    note << "change " << change / largest << ", steady at " << tolerance;
-    before = now;
+    note << "change " << change[0] << ", steady at " << tolerance;
   }
-  return false;
+  return fixed ? std::nullopt : std::optional(steady());
 }
 
 }  // namespace limen::example

@@ -8,9 +8,11 @@
 
 namespace limen::example {
 
-Progress::Progress(std::int64_t steps, std::int64_t cells)
-    : steps_(std::max<std::int64_t>(steps, 1)),
+Progress::Progress(std::int64_t first, std::int64_t last, std::int64_t cells, bool shown)
+    : first_(first),
+      steps_(std::max<std::int64_t>(last, 1)),
       cells_(cells),
+      shown_(shown),
       terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() {
@@ -27,7 +29,7 @@ void Progress::update(std::int64_t step, const std::string& note) {
 }
 
 void Progress::finish() {
-  if (step_ == 0 || step_ >= steps_) return;
+  if (step_ == first_ || step_ >= steps_) return;
   steps_ = step_;
   draw();
 }
@@ -38,6 +40,7 @@ int Progress::parts_done(int whole) const {
 }
 
 void Progress::draw() {
+  if (!shown_) return;
   drawn_ = updated_;
   constexpr int width = 30;
   std::string bar(static_cast<std::size_t>(parts_done(width)), '#');
@@ -50,7 +53,7 @@ void Progress::draw() {
 double Progress::mlups() const {
   const std::chrono::duration<double, std::micro> elapsed = updated_ - start_;
   if (elapsed.count() <= 0) return 0;
-  return static_cast<double>(step_) * static_cast<double>(cells_) / elapsed.count();
+  return static_cast<double>(step_ - first_) * static_cast<double>(cells_) / elapsed.count();
 }
 
 }  // namespace limen::example

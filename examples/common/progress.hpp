@@ -9,8 +9,9 @@ namespace limen::example {
 
 class Progress {
  public:
-  /// Starts the clock for a run of at most `steps` steps, each of which updates `cells` cells.
-  Progress(std::int64_t steps, std::int64_t cells);
+  /// Starts the clock for a run from step `first` to step `last` at most, each of which updates
+  /// `cells` cells.
+  Progress(std::int64_t first, std::int64_t last, std::int64_t cells, bool shown);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -31,10 +32,12 @@ class Progress {
   void draw();
   [[nodiscard]] int parts_done(int whole) const;
 
+  std::int64_t first_;
   std::int64_t steps_;
   std::int64_t cells_;
-  std::int64_t step_ = 0;
+  std::int64_t step_ = first_;
   std::string note_;
+  bool shown_;
   bool terminal_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point updated_ = start_;

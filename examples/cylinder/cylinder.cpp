@@ -2,14 +2,15 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "Channel.hpp"
 #include "Read.hpp"
 #include "Start.hpp"
+#include "common/cells.hpp"
 #include "common/flow.hpp"
-#include "common/picture.hpp"
 #include "common/time_loop.hpp"
 
 namespace {
@@ -22,7 +23,6 @@ using limen::lbm::Point;
 struct Settings {
   std::string name = "2D-2";
   int resolution = 40;
-  limen::Schedule schedule = limen::Schedule::automatic;
   std::string picture = "cylinder.png";
 };
 
@@ -58,6 +58,13 @@ struct Benchmark {
     return sheds ? 0.5 * mean_speed * std::max(1 - away * away, 0.0) : 0;
   }
 
+  /// The cells that `pressure_drop` reads.
+  [[nodiscard]] limen::Box probes() const {
+    const int middle = 2 * diameter;
+    const int reach = (diameter + 1) / 2 + 3;
+    return {{middle - reach, middle - 1, 0}, {middle + reach, middle + 1, 1}};
+  }
+
   /// From the front of the cylinder to its back, in pascals.
   template <class Real>
   [[nodiscard]] double pressure_drop(const limen::HostField<Real>& pressure) const {
@@ -73,7 +80,9 @@ struct Benchmark {
 
 /// The force coefficients, at times in diameters over the mean speed.
 struct History {
-  std::vector<double> time, drag, lift;
+  std::vector<double>& time;
+  std::vector<double>& drag;
+  std::vector<double>& lift;
 
   /// The times of the lift's peaks, from a parabola through the samples around each.
   [[nodiscard]] std::vector<double> peaks() const {
@@ -103,17 +112,18 @@ struct History {
 };
 
 template <class Real, class Backend>
-Report simulate(const Settings& settings) {
+Report simulate(const Simulation& simulation, const Settings& settings) {
   const Benchmark setup{settings.resolution, settings.name == "2D-2"};
   const auto to_walls = [&](Point p) { return setup.to_walls(p); };
   const auto in_wall = limen::lbm::solid_cells(to_walls);
 
-  limen::Block<Backend> block({22 * setup.diameter, static_cast<int>(std::ceil(setup.height))});
-  const auto f = block.template add<Real>("f", {.lattice = limen::D2Q9});
-  const auto pressure = block.template add<Real>("pressure");
-  const auto velocity = block.template add<Real>("velocity", {.components = 2});
+  auto domain =
+      simulation.domain<Backend>({22 * setup.diameter, static_cast<int>(std::ceil(setup.height))});
+  const auto f = domain.template add<Real>("f", {.lattice = limen::D2Q9});
+  const auto pressure = domain.template add<Real>("pressure");
+  const auto velocity = domain.template add<Real>("velocity", {.components = 2});
 
-  limen::Flags flags(block);
+  limen::DomainFlags flags(domain);
   const limen::Flag fluid = flags.add("fluid");
   const limen::Flag in = flags.add("inlet");
   const limen::Flag out = flags.add("outlet");
@@ -129,66 +139,73 @@ Report simulate(const Settings& settings) {
   Outlet<Real, Backend> outlet({.f = f});
   Wall<Real, Backend> walls({.f = f});
   Read<Real, Backend> read({.f = f, .pressure = pressure, .velocity = velocity});
-  inlet.bind(block, flags, {.boundary = in, .domain = fluid},
+  inlet.bind(domain, flags, {.boundary = in, .domain = fluid},
              [&](Link link) { return setup.inflow(link.midpoint()[1]); });
-  outlet.bind(block, flags, {.boundary = out, .domain = fluid},
+  outlet.bind(domain, flags, {.boundary = out, .domain = fluid},
               [&](Link link) { return setup.inflow(link.cell.y); });
-  walls.bind(block, flags, {.boundary = wall, .domain = fluid},
+  walls.bind(domain, flags, {.boundary = wall, .domain = fluid},
              [&](Link link) { return limen::lbm::wall_distance(link, to_walls); });
   constexpr int channel = 0;
   constexpr int cylinder = 1;
-  walls.label(block, [&](Link link) {
+  walls.label(domain, [&](Link link) {
     return setup.to_cylinder(limen::lbm::centre_of(link.cell)) <= 0 ? cylinder : channel;
   });
 
-  limen::fill(block, velocity, [&](Cell cell, int axis) {
+  limen::fill(domain, velocity, [&](Cell cell, int axis) {
     return setup.at_start(limen::lbm::centre_of(cell), axis);
   });
-  Start<Real, Backend>({.f = f, .velocity = velocity}).run(block);
+  Start<Real, Backend>({.f = f, .velocity = velocity}).run(domain);
 
-  History history;
+  // The start has died away after 60 passages. A period of the shedding takes 3.3 more.
+  const std::int64_t usual_steps = even_steps((setup.sheds ? 75 : 60) * setup.passage);
+  const std::int64_t halfway = even_steps(30 * setup.passage);
+  const std::int64_t settled = std::min(2 * halfway, usual_steps);
+  TimeLoop loop(simulation, Channel<Real, Backend>(step, inlet, outlet, walls), domain, f, flags,
+                fluid, usual_steps);
+
+  History history{loop.memory("time"), loop.memory("drag"), loop.memory("lift")};
   const auto record = [&] {
-    const auto force = walls.measure_each(block).at(cylinder).force;
+    const double time = static_cast<double>(loop.step()) / setup.passage;
+    if (!history.time.empty() && history.time.back() == time) return;
+    const auto force = walls.measure_each(domain).at(cylinder).force;
     const double unit = setup.mean_speed * setup.mean_speed * setup.diameter / 2;
-    history.time.push_back(static_cast<double>(block.step()) / setup.passage);
+    history.time.push_back(time);
     history.drag.push_back(force[0] / unit);
     history.lift.push_back(force[1] / unit);
   };
 
-  // The start has died away after 60 passages. A period of the shedding takes 3.3 more.
-  TimeLoop loop(Channel<Real, Backend>(step, inlet, outlet, walls), settings.schedule, block, f,
-                flags, fluid, even_steps((setup.sheds ? 75 : 60) * setup.passage));
   // A large bulk viscosity damps the sound that the start leaves between the walls. It would also
   // distort the pressure on the cylinder, so it goes halfway.
-  for (const double omega_bulk : {0.7, omega}) {
-    step.arguments().omega_bulk = omega_bulk;
-    loop.advance(even_steps(30 * setup.passage));
-  }
-  record();
-  while (!loop.done() && !history.is_complete()) {
-    loop.advance(even_steps(0.03 * setup.passage));
+  step.arguments().omega_bulk = 0.7;
+  loop.advance_to(halfway);
+  step.arguments().omega_bulk = omega;
+  while ((simulation.has_steps() || !history.is_complete()) &&
+         loop.next_sample(even_steps(0.03 * setup.passage), settled)) {
     record();
   }
   Report report = loop.finish();
+  record();
 
-  read.run(block);
-  auto u = limen::download(block, velocity);
-  limen::for_each_cell(block.interior(), [&](Cell cell) {
+  read.run(domain);
+  simulation.write_output(domain, {velocity, pressure}, flags, fluid);
+  auto u = gather_plane(domain, velocity, 0);
+  limen::for_each_cell(u.cells(), [&](Cell cell) {
     if (in_wall(cell)) u(cell, 0) = u(cell, 1) = 0;
   });
   const double strong = 3 / setup.passage;
-  write_picture(settings.picture,
-                {block.size().x - 2, block.size().y - 2, Colours::diverging, -strong, strong},
-                [&](int x, int y) {
-                  const Cell cell{x + 1, y + 1};
-                  return in_wall(cell) ? solid : vorticity(u, cell);
-                });
-  report.update({{"drag", std::ranges::max(history.drag)},
-                 {"lift", std::ranges::max(history.lift)},
-                 {"pressure_drop", setup.pressure_drop(limen::download(block, pressure))},
-                 {"strouhal", history.frequency()},
-                 {"history", {{"t", history.time}, {"drag", history.drag}, {"lift", history.lift}}},
-                 {"picture", settings.picture}});
+  simulation.draw(settings.picture,
+                  {domain.grid().x - 2, domain.grid().y - 2, Colours::diverging, -strong, strong},
+                  [&](int x, int y) {
+                    const Cell cell{x + 1, y + 1};
+                    return in_wall(cell) ? solid : vorticity(u, cell);
+                  });
+  report.update(
+      {{"drag", std::ranges::max(history.drag)},
+       {"lift", std::ranges::max(history.lift)},
+       {"pressure_drop", setup.pressure_drop(limen::gather(domain, pressure, setup.probes()))},
+       {"strouhal", history.frequency()},
+       {"history", {{"t", history.time}, {"drag", history.drag}, {"lift", history.lift}}},
+       {"picture", settings.picture}});
   return report;
 }
 
@@ -196,13 +213,14 @@ Report simulate(const Settings& settings) {
 
 int main(int argc, char** argv) {
   Settings settings;
-  Example example("Flow past a cylinder in a channel, as Schäfer and Turek define it");
+  Simulation example("Flow past a cylinder in a channel, as Schäfer and Turek define it",
+                     "by default as many as the benchmark needs");
   example.option("--case", settings.name, "Steady flow at Re 20, or a vortex street at Re 100",
                  {"2D-1", "2D-2"});
   example.option("--resolution", settings.resolution, "Cells across the cylinder",
                  {.min = 4, .max = 2000});
   example.option("--picture", settings.picture, "Where the vorticity goes, as PNG");
-  add_schedule_option(example, settings.schedule);
-  return example.main(
-      argc, argv, [&]<class Real, class Backend>() { return simulate<Real, Backend>(settings); });
+  return example.main(argc, argv, [&]<class Real, class Backend>() {
+    return simulate<Real, Backend>(example, settings);
+  });
 }

@@ -7,51 +7,48 @@
 #include <string>
 #include <vector>
 
-#include <limen/grid/transfer.hpp>
-
 #include "InAir.hpp"
 #include "InBox.hpp"
-#include "common/example.hpp"
-#include "common/picture.hpp"
+#include "common/cells.hpp"
 #include "common/time_loop.hpp"
 
 namespace {
 
 using limen::Cell;
 using limen::example::Report;
+using limen::example::Simulation;
 
 struct Settings {
   std::string name = "sink";
   int size = 128;
   double alpha = 0.15;
-  std::int64_t steps = -1;
   std::string picture = "heat.png";
-  limen::Schedule schedule = limen::Schedule::automatic;
 };
 
-/// A block whose metal cells conduct heat, next to cells that are held at a temperature.
+/// A domain whose metal cells conduct heat, next to cells that are held at a temperature.
 template <class Real, class Backend>
 struct Conductor {
-  explicit Conductor(Cell size) : block(size) {}
+  Conductor(const Simulation& simulation, Cell size) : domain(simulation.domain<Backend>(size)) {}
 
   /// Takes the steps of a scheme, which may have `more` boundaries, and reports on them.
   template <template <class, class> class Scheme, class... More>
-  Report run(const Settings& settings, std::int64_t usual_steps, Real temperature,
-             const More&... more) {
+  Report run(const Simulation& simulation, const Settings& settings, std::int64_t usual_steps,
+             Real temperature, const More&... more) {
     heat::Conduct<Real, Backend> conduct({.u = u, .alpha = settings.alpha});
     heat::Hold<Real, Backend> hold({.u = u});
-    hold.bind(block, flags, {.boundary = held, .domain = metal}, temperature);
+    hold.bind(domain, flags, {.boundary = held, .domain = metal}, temperature);
 
-    const std::int64_t steps = settings.steps < 0 ? usual_steps : settings.steps;
-    limen::example::TimeLoop loop(Scheme<Real, Backend>(conduct, hold, more...), settings.schedule,
-                                  block, u, flags, metal, steps);
-    loop.advance(steps);
-    return loop.finish();
+    limen::example::TimeLoop loop(simulation, Scheme<Real, Backend>(conduct, hold, more...), domain,
+                                  u, flags, metal, usual_steps);
+    loop.advance_to(loop.last_step());
+    Report report = loop.finish();
+    simulation.write_output(domain, {u}, flags, metal);
+    return report;
   }
 
-  limen::Block<Backend> block;
-  limen::Field<Real> u = block.template add<Real>("u", {.next = true});
-  limen::Flags<Backend> flags{block};
+  limen::Domain<Backend> domain;
+  limen::Field<Real> u = domain.template add<Real>("u", {.next = true});
+  limen::DomainFlags<Backend> flags{domain};
   limen::Flag metal = flags.add("metal");
   limen::Flag held = flags.add("held");
 };
@@ -85,7 +82,7 @@ class Sink {
 };
 
 template <class Real, class Backend>
-Report cool_sink(const Settings& settings) {
+Report cool_sink(const Simulation& simulation, const Settings& settings) {
   constexpr Real chip_celsius = 85;
   constexpr Real air_celsius = 25;
   constexpr double biot = 0.002;  // of a fin's width
@@ -96,54 +93,57 @@ Report cool_sink(const Settings& settings) {
   const Sink sink(settings.size);
   const auto is_metal = [&](Cell cell) { return sink.is_metal(cell); };
 
-  Conductor<Real, Backend> conductor(sink.size());
-  auto& [block, u, flags, metal, chip] = conductor;
+  Conductor<Real, Backend> conductor(simulation, sink.size());
+  auto& [domain, u, flags, metal, chip] = conductor;
   const limen::Flag air = flags.add("air");
-  flags.set(air, block.geometry().with_ghosts(1));
+  flags.set(air, limen::example::with_walls(domain));
   flags.set(metal, is_metal);
   flags.set(chip, sink.chip());
-  limen::fill(block, u, air_celsius);
+  limen::fill(domain, u, air_celsius);
 
   heat::Cool<Real, Backend> cool({.u = u, .h = biot / sink.fin_width()});
-  cool.bind(block, flags, {.boundary = air, .domain = metal}, air_celsius);
+  cool.bind(domain, flags, {.boundary = air, .domain = metal}, air_celsius);
 
   // Long enough, at the default alpha, for the heat to reach the tips of the fins.
   const std::int64_t usual_steps = std::int64_t{settings.size} * settings.size;
-  Report report = conductor.template run<heat::InAir>(settings, usual_steps, chip_celsius, cool);
+  Report report =
+      conductor.template run<heat::InAir>(simulation, settings, usual_steps, chip_celsius, cool);
 
-  const auto celsius = limen::download(block, u);
   double hottest = std::numeric_limits<double>::lowest();
   double coldest = std::numeric_limits<double>::max();
-  limen::for_each_cell(block.interior(), [&](Cell cell) {
+  limen::example::for_each_own_value(domain, u, [&](Cell cell, double celsius) {
     if (!is_metal(cell)) return;
-    hottest = std::max<double>(hottest, celsius(cell));
-    coldest = std::min<double>(coldest, celsius(cell));
+    hottest = std::max(hottest, celsius);
+    coldest = std::min(coldest, celsius);
   });
+  hottest = limen::example::largest(domain.ranks(), hottest);
+  coldest = -limen::example::largest(domain.ranks(), -coldest);
   const Cell size = sink.size();
-  limen::example::write_picture(
-      settings.picture, {size.x, size.y, limen::example::Colours::heat}, [&](int x, int y) {
-        const Cell cell{x, y, size.z / 2};
-        return is_metal(cell) ? celsius(cell) : std::numeric_limits<Real>::quiet_NaN();
-      });
+  const auto celsius = limen::example::gather_plane(domain, u, size.z / 2);
+  simulation.draw(settings.picture, {size.x, size.y, limen::example::Colours::heat},
+                  [&](int x, int y) {
+                    const Cell cell{x, y, size.z / 2};
+                    return is_metal(cell) ? celsius(cell) : std::numeric_limits<Real>::quiet_NaN();
+                  });
   report.update({{"hottest", hottest}, {"coldest", coldest}, {"picture", settings.picture}});
   return report;
 }
 
 template <class Real, class Backend>
-Report decay_mode(const Settings& settings) {
+Report decay_mode(const Simulation& simulation, const Settings& settings) {
   const int n = settings.size;
-  Conductor<Real, Backend> conductor({n, n, n});
-  auto& [block, u, flags, metal, cold] = conductor;
-  flags.set(cold, block.geometry().with_ghosts(1));
+  Conductor<Real, Backend> conductor(simulation, {n, n, n});
+  auto& [domain, u, flags, metal, cold] = conductor;
+  flags.set(cold, limen::example::with_walls(domain));
   flags.set(metal);
 
   const auto wave = [n](int i) { return std::sin(std::numbers::pi * (i + 1) / (n + 1)); };
-  limen::fill(block, u, [&](Cell cell) { return wave(cell.x) * wave(cell.y) * wave(cell.z); });
+  limen::fill(domain, u, [&](Cell cell) { return wave(cell.x) * wave(cell.y) * wave(cell.z); });
 
   constexpr std::int64_t usual_steps = 1000;
-  Report report = conductor.template run<heat::InBox>(settings, usual_steps, 0);
+  Report report = conductor.template run<heat::InBox>(simulation, settings, usual_steps, 0);
 
-  const auto values = limen::download(block, u);
+  const auto values = limen::gather(domain, u, {{0, n / 2, n / 2}, {n, n / 2 + 1, n / 2 + 1}});
   report["centre"] = values({n / 2, n / 2, n / 2});
   for (int x = 0; x < n; ++x) report["line"].push_back(values({x, n / 2, n / 2}));
   return report;
@@ -153,19 +153,17 @@ Report decay_mode(const Settings& settings) {
 
 int main(int argc, char** argv) {
   Settings settings;
-  limen::example::Example example("Heat conduction, with generated sweep and boundaries");
+  Simulation example("Heat conduction, with generated sweep and boundaries",
+                     "by default size^2 for the sink, 1000 for the mode");
   example.option("--case", settings.name,
                  "A finned heat sink on a hot chip, or a sine mode in a cube with cold walls",
                  {"sink", "mode"});
   example.option("--size", settings.size, "Cells along x", {.min = 1, .max = 1 << 16});
   example.option("--alpha", settings.alpha, "Diffusivity * time step / spacing^2; stable up to 1/6",
                  {.min = 0});
-  example.option("--steps", settings.steps, "By default size^2 for the sink, 1000 for the mode",
-                 {.min = 0});
   example.option("--picture", settings.picture, "Where the sink's cross-section goes, as PNG");
-  limen::example::add_schedule_option(example, settings.schedule);
   return example.main(argc, argv, [&]<class Real, class Backend>() {
-    return settings.name == "sink" ? cool_sink<Real, Backend>(settings)
-                                   : decay_mode<Real, Backend>(settings);
+    return settings.name == "sink" ? cool_sink<Real, Backend>(example, settings)
+                                   : decay_mode<Real, Backend>(example, settings);
   });
 }

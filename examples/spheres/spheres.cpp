@@ -2,15 +2,16 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <limen/grid/wrap.hpp>
+#include <limen/execute/exact_sum.hpp>
 
 #include "Packing.hpp"
 #include "Read.hpp"
+#include "common/cells.hpp"
 #include "common/flow.hpp"
-#include "common/picture.hpp"
 #include "common/time_loop.hpp"
 
 namespace {
@@ -22,12 +23,11 @@ using std::numbers::pi;
 struct Settings {
   int size = 48;
   double solid_fraction = 0.125;
-  limen::Schedule schedule = limen::Schedule::automatic;
   std::string picture = "spheres.png";
 };
 
 template <class Real, class Backend>
-Report simulate(const Settings& settings) {
+Report simulate(const Simulation& simulation, const Settings& settings) {
   const int n = settings.size;
   const double volume = std::pow(n, 3);
   const double radius = std::cbrt(settings.solid_fraction * volume * 3 / (4 * pi));
@@ -43,11 +43,12 @@ Report simulate(const Settings& settings) {
   const double stokes_drag = 6 * pi * viscosity * radius;  // on a lone sphere at speed 1
   const double force = 1e-4 * stokes_drag / volume;
 
-  limen::Block<Backend> block({n, n, n}, {.periodic = {true, true, true}});
-  const auto f = block.template add<Real>("f", {.lattice = limen::D3Q19});
-  const auto velocity = block.template add<Real>("velocity", {.components = 3});
+  auto domain =
+      simulation.domain<Backend>({n, n, n}, {.periodic = {true, true, true}, .solid = in_sphere});
+  const auto f = domain.template add<Real>("f", {.lattice = limen::D3Q19});
+  const auto velocity = domain.template add<Real>("velocity", {.components = 3});
 
-  limen::Flags flags(block);
+  limen::DomainFlags flags(domain);
   const limen::Flag fluid = flags.add("fluid");
   const limen::Flag body = flags.add("sphere");
   flags.set(fluid);
@@ -56,36 +57,37 @@ Report simulate(const Settings& settings) {
   Step<Real, Backend> step({.f = f, .omega = omega_of(viscosity), .force = force});
   Read<Real, Backend> read({.f = f, .velocity = velocity, .force = force});
   Sphere<Real, Backend> sphere({.f = f});
-  sphere.bind(block, flags, {.boundary = body, .domain = fluid},
+  sphere.bind(domain, flags, {.boundary = body, .domain = fluid},
               [&](limen::Link link) { return limen::lbm::wall_distance(link, to_sphere); });
 
   // Zick and Homsy drive the flow by a pressure gradient, which also acts on the sphere's volume.
   const auto drag = [&] {
-    limen::wrap(block, f);
-    double total = sphere.measure(block).force[0];
-    read.run(block);
-    const auto u = limen::download(block, velocity);
-    double mean_speed = 0;
-    limen::for_each_cell(block.interior(), [&](Cell cell) {
-      if (in_sphere(cell)) {
-        total += force;
-      } else {
-        mean_speed += u(cell, 0) / volume;
-      }
+    const double on_surface = sphere.measure(domain).force[0];
+    read.run(domain);
+    limen::ExactSum flow;
+    std::uint64_t fluid_cells = 0;
+    for_each_own_value(domain, velocity, [&](Cell cell, double along_x) {
+      if (in_sphere(cell)) return;
+      flow.add(along_x);
+      ++fluid_cells;
     });
-    return total / (stokes_drag * mean_speed);
+    limen::total(domain.ranks(), std::span(&flow, 1));
+    const double solid_cells = volume - static_cast<double>(domain.ranks().sum(fluid_cells));
+    return (on_surface + force * solid_cells) / (stokes_drag * flow.value() / volume);
   };
 
   // About the time in which the sphere would stop the flow.
   const std::int64_t interval = even_steps(volume / stokes_drag / 2);
-  TimeLoop loop(Packing<Real, Backend>(step, sphere), settings.schedule, block, f, flags, fluid,
+  TimeLoop loop(simulation, Packing<Real, Backend>(step, sphere), domain, f, flags, fluid,
                 50 * interval);
-  Report report{{"steady", settle(loop, interval, 1e-4, [&] { return std::vector{drag()}; })}};
-  report.update(loop.finish());
+  const auto steady = settle(loop, interval, 1e-4, [&] { return std::vector{drag()}; });
+  Report report = loop.finish();
+  if (steady) report["steady"] = *steady;
   report.update({{"drag", drag()}, {"picture", settings.picture}});
 
-  const auto u = limen::download(block, velocity);
-  write_picture(settings.picture, {n, n}, [&](int x, int y) {
+  simulation.write_output(domain, {velocity}, flags, fluid);
+  const auto u = gather_plane(domain, velocity, n / 2);
+  simulation.draw(settings.picture, {n, n}, [&](int x, int y) {
     const Cell cell{x, y, n / 2};
     return in_sphere(cell) ? solid : speed(u, cell);
   });
@@ -96,14 +98,16 @@ Report simulate(const Settings& settings) {
 
 int main(int argc, char** argv) {
   Settings settings;
-  Example example("The drag on a cubic array of spheres in slow flow, over that on a lone sphere");
+  Simulation example(
+      "The drag on a cubic array of spheres in slow flow, over that on a lone sphere",
+      "by default until the flow is steady");
   example.option("--size", settings.size, "Cells from one sphere's centre to the next",
                  {.min = 4, .max = 4096});
   example.option("--solid-fraction", settings.solid_fraction,
                  "The spheres' share of the volume; they touch at 0.5236",
                  {.min = 0, .max = 0.5236});
   example.option("--picture", settings.picture, "Where the speed in the middle plane goes, as PNG");
-  add_schedule_option(example, settings.schedule);
-  return example.main(
-      argc, argv, [&]<class Real, class Backend>() { return simulate<Real, Backend>(settings); });
+  return example.main(argc, argv, [&]<class Real, class Backend>() {
+    return simulate<Real, Backend>(example, settings);
+  });
 }

@@ -7,13 +7,11 @@
 #include <string>
 #include <vector>
 
-#include <limen/grid/wrap.hpp>
-
 #include "Read.hpp"
 #include "Start.hpp"
 #include "Vortex.hpp"
+#include "common/cells.hpp"
 #include "common/flow.hpp"
-#include "common/picture.hpp"
 #include "common/time_loop.hpp"
 #include "energy.hpp"
 
@@ -26,7 +24,6 @@ struct Settings {
   int size = 64;
   double reynolds = 1600;
   double time = 10;
-  limen::Schedule schedule = limen::Schedule::automatic;
   std::string picture = "taylor_green.png";
 };
 
@@ -40,7 +37,7 @@ auto along_axis(int n, Function function) {
 }
 
 template <class Real, class Backend>
-Report simulate(const Settings& settings) {
+Report simulate(const Simulation& simulation, const Settings& settings) {
   constexpr double sample_time = 0.1;
   // Lattice units: the greatest speed is about 0.1, or less where the viscosity would exceed 0.1.
   const int n = settings.size;
@@ -50,58 +47,60 @@ Report simulate(const Settings& settings) {
   const double u0 = sample_time * length / static_cast<double>(sample_steps);
   const double omega = omega_of(u0 * length / settings.reynolds);
 
-  limen::Block<Backend> block({n, n, n}, {.periodic = {true, true, true}});
-  const auto f = block.template add<Real>("f", {.lattice = limen::D3Q19});
-  const auto pressure = block.template add<Real>("pressure");
-  const auto velocity = block.template add<Real>("velocity", {.components = 3});
-  limen::Flags flags(block);
+  auto domain = simulation.domain<Backend>({n, n, n}, {.periodic = {true, true, true}});
+  const auto f = domain.template add<Real>("f", {.lattice = limen::D3Q19});
+  const auto pressure = domain.template add<Real>("pressure");
+  const auto velocity = domain.template add<Real>("velocity", {.components = 3});
+  limen::DomainFlags flags(domain);
   const limen::Flag fluid = flags.add("fluid");
   flags.set(fluid);
 
   const auto sin = along_axis(n, [](double x) { return std::sin(x); });
   const auto cos = along_axis(n, [](double x) { return std::cos(x); });
   const auto cos2 = along_axis(n, [](double x) { return std::cos(2 * x); });
-  limen::fill(block, velocity, [&](Cell c, int axis) {
+  limen::fill(domain, velocity, [&](Cell c, int axis) {
     if (axis == 2) return 0.0;
     return u0 * (axis == 0 ? sin(c.x) * cos(c.y) : -cos(c.x) * sin(c.y)) * cos(c.z);
   });
-  limen::fill(block, pressure,
+  limen::fill(domain, pressure,
               [&](Cell c) { return u0 * u0 * (cos2(c.x) + cos2(c.y)) * (cos2(c.z) + 2) / 16; });
   Start<Real, Backend>({.f = f, .pressure = pressure, .velocity = velocity, .omega = omega})
-      .run(block);
+      .run(domain);
 
   Step<Real, Backend> step({.f = f, .omega = omega});
   Read<Real, Backend> read({.f = f, .pressure = pressure, .velocity = velocity});
   const auto measure_energy = [&] {
-    read.run(block);
-    return mean_energy<Real, Backend>(block.view(pressure), block.view(velocity)) / (u0 * u0);
+    read.run(domain);
+    return mean_energy(domain, pressure, velocity) / (u0 * u0);
   };
+
+  TimeLoop loop(simulation, Vortex<Real, Backend>(step), domain, f, flags, fluid,
+                std::llround(settings.time / sample_time) * sample_steps);
+  std::vector<double>& samples = loop.memory("energy");
+  if (samples.empty()) samples.push_back(measure_energy());
+  while (loop.next_sample(sample_steps)) samples.push_back(measure_energy());
+  Report report = loop.finish();
+
+  read.run(domain);
+  simulation.write_output(domain, {velocity, pressure}, flags, fluid);
+  const auto u = gather_plane(domain, velocity, n / 8);
+  simulation.draw(settings.picture, {n, n, Colours::diverging},
+                  [&](int x, int y) { return vorticity(u, {x, y, n / 8}, domain.period()); });
 
   // The dissipation is the loss of energy between two samples, so it includes the grid's own.
   std::vector<double> times;
   std::vector<double> energy;
   std::vector<double> dissipation;
-  double before = measure_energy();
-  TimeLoop loop(Vortex<Real, Backend>(step), settings.schedule, block, f, flags, fluid,
-                std::llround(settings.time / sample_time) * sample_steps);
-  while (!loop.done()) {
-    loop.advance(sample_steps);
-    const double after = measure_energy();
-    times.push_back((static_cast<double>(times.size()) + 0.5) * sample_time);
-    energy.push_back((before + after) / 2);
-    dissipation.push_back((before - after) / sample_time);
-    before = after;
+  for (std::size_t i = 1; i < samples.size(); ++i) {
+    times.push_back((static_cast<double>(i) - 0.5) * sample_time);
+    energy.push_back((samples[i - 1] + samples[i]) / 2);
+    dissipation.push_back((samples[i - 1] - samples[i]) / sample_time);
   }
-  Report report = loop.finish();
-
-  limen::wrap(block, velocity);
-  const auto u = limen::download(block, velocity);
-  write_picture(settings.picture, {n, n, Colours::diverging},
-                [&](int x, int y) { return vorticity(u, {x, y, n / 8}); });
-  const auto peak = std::ranges::max_element(dissipation);
-  report.update({{"peak", *peak},
-                 {"peak_time", times[static_cast<std::size_t>(peak - dissipation.begin())]},
-                 {"t", times},
+  if (const auto peak = std::ranges::max_element(dissipation); peak != dissipation.end()) {
+    report.update({{"peak", *peak},
+                   {"peak_time", times[static_cast<std::size_t>(peak - dissipation.begin())]}});
+  }
+  report.update({{"t", times},
                  {"dissipation", dissipation},
                  {"energy", energy},
                  {"picture", settings.picture}});
@@ -112,13 +111,15 @@ Report simulate(const Settings& settings) {
 
 int main(int argc, char** argv) {
   Settings settings;
-  Example example("The decay of the Taylor-Green vortex, and its dissipation over time");
+  Simulation example("The decay of the Taylor-Green vortex, and its dissipation over time",
+                     "by default those up to --time");
   example.option("--size", settings.size, "Cells along each side", {.min = 4, .max = 4096});
   example.option("--re", settings.reynolds, "One over the viscosity", {.min = 1e-3, .max = 1e9});
   example.option("--time", settings.time, "When to stop; at Re 1600 the dissipation peaks at 9",
                  {.min = 0.1, .max = 1e4});
+  example.may_change("--time");
   example.option("--picture", settings.picture, "Where the vorticity in a plane goes, as PNG");
-  add_schedule_option(example, settings.schedule);
-  return example.main(
-      argc, argv, [&]<class Real, class Backend>() { return simulate<Real, Backend>(settings); });
+  return example.main(argc, argv, [&]<class Real, class Backend>() {
+    return simulate<Real, Backend>(example, settings);
+  });
 }
