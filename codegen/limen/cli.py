@@ -32,6 +32,7 @@ class _Tool(NamedTuple):
 _TOOLS: dict[str, _Tool] = {
     "init": _Tool("limen.init", "Writes a small working project: a spec, main.cpp and CMake."),
     "cmake-dir": _Tool("limen.cmake_dir", "Prints the folder of limen's CMake package."),
+    "plot": _Tool("limen.plot", "Draws a slice of a VTKHDF file.", extra="plot"),
     "voxelize": _Tool(
         "limen.voxelize.command",
         "Turns meshes or voxel images into flags and wall distances, in an HDF5 file.",
