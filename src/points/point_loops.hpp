@@ -1,0 +1,136 @@
+// What one thread does for one point.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include <limen/device/atomic.hpp>
+
+#include "footprint.hpp"
+#include "pieces.hpp"
+
+namespace limen::detail {
+
+/// A point's index if the grid does not hold it.
+struct IndexIfAstray {
+  PointGrid grid;
+  const Position* positions;
+
+  LIMEN_INLINE std::int64_t operator()(std::int64_t point) const {
+    return grid.holds(positions[point]) ? INT64_MAX : point;
+  }
+};
+
+struct Coupling {
+  PointGrid grid;
+  const Position* positions;
+  Pieces pieces;
+  int components;
+};
+
+template <class T>
+struct Interpolate : Coupling {
+  T* values;
+
+  LIMEN_INLINE void operator()(std::int64_t component, std::int64_t point) const {
+    const Touched touched(grid, positions[point]);
+    const Cell nearest = touched.nearest();
+    const Cell folded = wrapped(nearest, grid.period);
+    const Piece* home = pieces.find(folded);
+    const int k = static_cast<int>(component);
+    double sum = 0;
+    if (home != nullptr) {
+      touched.for_each([&](Cell cell, double weight) {
+        const Cell image = wrapped(cell, grid.period);
+        const Piece* piece = pieces.find(image, home);
+        // A cell that no block here holds is a ghost cell of the nearest cell's block.
+        sum += weight * (piece != nullptr ? piece->at<T>(image, k)
+                                          : home->at<T>(folded + (cell - nearest), k));
+      });
+    }
+    values[point * components + component] = static_cast<T>(sum);
+  }
+};
+
+/// What a cell knows of the terms that it gets. They are added as integers, so in any order, in a
+/// unit that follows from these two numbers alone. The sums lie behind it, one word a component.
+struct alignas(std::uint64_t) CellTally {
+  static constexpr std::uint32_t not_finite = 0x7ffU;
+
+  std::uint32_t count;
+  std::uint32_t exponent;  ///< The highest, as a double stores it.
+
+  LIMEN_INLINE static std::uint32_t exponent_of(double term) {
+    return static_cast<std::uint32_t>(__builtin_bit_cast(std::uint64_t, term) >> 52U) & not_finite;
+  }
+
+  /// The power of two that scales `terms` terms to a sum below 2^62.
+  [[nodiscard]] LIMEN_INLINE int scale(std::uint32_t terms) const {
+    const std::uint32_t most = exponent + exponent_of(terms);
+    return 62 + 2 * 1022 - static_cast<int>(most);
+  }
+
+  LIMEN_INLINE std::uint64_t* sums() { return reinterpret_cast<std::uint64_t*>(this + 1); }
+};
+
+/// Spreading takes three passes over the points, each of which ends before the next starts.
+enum class SpreadPass : std::uint8_t { measure, add, deliver };
+
+template <class T>
+struct Spread : Coupling {
+  const T* amounts;
+  std::byte* tallies;  ///< All zero before the first pass and after the last.
+  SpreadPass pass;
+
+  LIMEN_INLINE void operator()(std::int64_t point) const {
+    const T* own = amounts + point * components;
+    const Piece* piece = nullptr;
+    Touched(grid, positions[point]).for_each([&](Cell unfolded, double weight) {
+      const Cell cell = wrapped(unfolded, grid.period);
+      piece = pieces.find(cell, piece);
+      if (piece == nullptr) return;
+      const std::int64_t index = piece->cells_before + piece->cells.index_of(cell);
+      CellTally& tally = reinterpret_cast<CellTally*>(tallies)[index * (components + 1)];
+      if (pass == SpreadPass::measure) measure(tally, own, weight);
+      if (pass == SpreadPass::add) add(tally, own, weight);
+      if (pass == SpreadPass::deliver) deliver(tally, *piece, cell);
+    });
+  }
+
+  LIMEN_INLINE void measure(CellTally& tally, const T* own, double weight) const {
+    std::uint32_t highest = 0;
+    for (int k = 0; k < components; ++k) {
+      const std::uint32_t exponent = CellTally::exponent_of(weight * own[k]);
+      highest = exponent > highest ? exponent : highest;
+    }
+    atomic_add(&tally.count, 1);
+    atomic_max(&tally.exponent, highest);
+  }
+
+  LIMEN_INLINE void add(CellTally& tally, const T* own, double weight) const {
+    if (tally.exponent == CellTally::not_finite) return;
+    const int scale = tally.scale(tally.count);
+    for (int k = 0; k < components; ++k) {
+      const auto units = static_cast<std::int64_t>(::rint(::ldexp(weight * own[k], scale)));
+      atomic_add(tally.sums() + k, static_cast<std::uint64_t>(units));
+    }
+  }
+
+  /// The first of a cell's points to take its count does the work.
+  LIMEN_INLINE void deliver(CellTally& tally, const Piece& piece, Cell cell) const {
+    const std::uint32_t count = atomic_min(&tally.count, 0);
+    if (count == 0) return;
+    for (int k = 0; k < components; ++k) {
+      const auto units = static_cast<double>(static_cast<std::int64_t>(tally.sums()[k]));
+      T& value = piece.at<T>(cell, k);
+      value = tally.exponent == CellTally::not_finite
+                  ? static_cast<T>(NAN)
+                  : static_cast<T>(value + ::ldexp(units, -tally.scale(count)));
+      tally.sums()[k] = 0;
+    }
+    tally.exponent = 0;
+  }
+};
+
+}  // namespace limen::detail
