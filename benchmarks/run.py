@@ -27,6 +27,7 @@ CASES = {
     "P15": (),
     "P16": ("lists",),
     "overlap": ("domain",),
+    "coupled": ("transport",),
     "sizes": ("advance",),
     "memory": ("lists",),
     "device": ("device",),
@@ -64,8 +65,7 @@ def parse_options():
 
 def build(options, programs):
     """A program that does not compile is left out, so that it fails only its own cases."""
-    if programs - {"device"}:
-        peers.generate_all(options.peers)
+    peers.generate_all(options.peers, programs)
     settings = {
         "CMAKE_BUILD_TYPE": "Release",
         "LIMEN_PYTHON": sys.executable,

@@ -15,6 +15,51 @@
 
 namespace limen::benchmark {
 
+/// The arrays of a field at the block's present step.
+template <class Real, class Backend>
+PeerCall<Backend> peer_call(const Block<Backend>& block, const Field<Real>& name,
+                            StreamView<Backend> stream) {
+  const StoredField& field = block.state()->find(name.name(), element_of<Real>);
+  const Strides& stride = field.stride;
+  const Box box = block.geometry().with_ghosts(1);
+  const std::int64_t corner = stride.to(box.begin) * field.element_bytes();
+  const bool flat = block.geometry().dimensions == 2;
+  const bool odd = block.state()->odd;
+  return {.now = field.origin(odd) + corner,
+          .next = field.origin(!odd) + corner,
+          .size = {box.size().x, box.size().y, box.size().z},
+          .stride = {stride.x, stride.y, flat ? stride.component : stride.z, stride.component},
+          .stream = stream};
+}
+
+template <class Backend>
+LaunchShape shape_of(const PeerKernel<Backend>& kernel, LaunchExtent items) {
+  LaunchExtent threads = kernel.threads;
+  threads.z = std::min(threads.z, items.z);  // a 2D kernel would repeat its work along z
+  return {.blocks = {(items.x - 1) / threads.x + 1, (items.y - 1) / threads.y + 1,
+                     (items.z - 1) / threads.z + 1},
+          .threads = threads};
+}
+
+/// Times the variants under a name, if there are several, and so changes the call's arrays.
+template <class Backend>
+const PeerKernel<Backend>& fastest_variant(const std::string& name, PeerCall<Backend> call,
+                                           LaunchExtent items) {
+  std::vector<const PeerKernel<Backend>*> variants;
+  std::vector<Work> works;
+  for (const PeerKernel<Backend>& kernel : peer_kernels<Backend>()) {
+    if (kernel.name != name) continue;
+    variants.push_back(&kernel);
+    call.shape = shape_of(kernel, items);
+    works.emplace_back([run = kernel.run, call] { run(call); });
+  }
+  if (variants.empty()) throw Error("the peer's " + name + " is not built: use scripts/bench");
+  const auto times =
+      variants.size() > 1 ? median_seconds(works, synchronize<Backend>) : std::vector{0.0};
+  const auto best = std::min_element(times.begin(), times.end()) - times.begin();
+  return *variants[static_cast<std::size_t>(best)];
+}
+
 /// Its arrays are laid out like ours, so that only the kernels differ.
 template <class Real, class Backend>
 class Peer {
@@ -104,55 +149,20 @@ class Peer {
     launch.kernel->run(launch.calls[static_cast<std::size_t>(block_.step() % 2)]);
   }
 
-  void choose(Launch& launch, const PeerKernel<Backend>& kernel) const {
+  Launch fastest(const std::string& name, PeerList<Backend> list, double parameter) const {
+    Launch launch{.list = std::move(list)};
     const Cell n = block_.size();
     const std::int64_t links = launch.list.count;
     const LaunchExtent items = links > 0 ? LaunchExtent{links} : LaunchExtent{n.x, n.y, n.z};
-    LaunchExtent threads = kernel.threads;
-    threads.z = std::min(threads.z, items.z);  // a 2D kernel would repeat its work along z
-    const LaunchExtent blocks{(items.x - 1) / threads.x + 1, (items.y - 1) / threads.y + 1,
-                              (items.z - 1) / threads.z + 1};
-    launch.kernel = &kernel;
-    for (PeerCall<Backend>& call : launch.calls) {
-      call.shape.blocks = blocks;
-      call.shape.threads = threads;
-    }
-  }
-
-  Launch fastest(const std::string& name, PeerList<Backend> list, double parameter) const {
-    Launch launch{.list = std::move(list)};
-    const StoredField& field = block_.state()->find(field_.name(), element_of<Real>);
-    const Strides& stride = field.stride;
-    const Box box = block_.geometry().with_ghosts(1);
-    const std::int64_t corner = stride.to(box.begin) * field.element_bytes();
-    const bool flat = block_.geometry().dimensions == 2;
-    for (const bool odd : {false, true}) {
-      launch.calls[odd ? 1 : 0] = {
-          .now = field.origin(odd) + corner,
-          .next = field.origin(!odd) + corner,
-          .size = {box.size().x, box.size().y, box.size().z},
-          .stride = {stride.x, stride.y, flat ? stride.component : stride.z, stride.component},
-          .links = launch.list.words.data(),
-          .count = launch.list.count,
-          .parameter = parameter,
-          .stream = stream_};
-    }
-
-    std::vector<const PeerKernel<Backend>*> variants;
-    std::vector<Work> works;
-    for (const PeerKernel<Backend>& kernel : peer_kernels<Backend>()) {
-      if (kernel.name != name) continue;
-      variants.push_back(&kernel);
-      works.emplace_back([&, variant = &kernel] {
-        choose(launch, *variant);
-        run(launch);
-      });
-    }
-    if (variants.empty()) throw Error("the peer's " + name + " is not built: use scripts/bench");
-    const auto times =
-        variants.size() > 1 ? median_seconds(works, synchronize<Backend>) : std::vector{0.0};
-    const auto best = std::min_element(times.begin(), times.end()) - times.begin();
-    choose(launch, *variants[static_cast<std::size_t>(best)]);
+    PeerCall<Backend> call = peer_call(block_, field_, stream_);
+    call.links = launch.list.words.data();
+    call.count = links;
+    call.parameter = parameter;
+    launch.kernel = &fastest_variant(name, call, items);
+    call.shape = shape_of(*launch.kernel, items);
+    launch.calls = {call, call};
+    PeerCall<Backend>& following = launch.calls[block_.step() % 2 == 0 ? 1 : 0];
+    std::swap(following.now, following.next);
     return launch;
   }
 

@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstdint>
+#include <limen/device/error.hpp>
 #include <limen/device/launch_shape.hpp>
 #include <limen/device/stream.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace limen::benchmark {
@@ -22,6 +24,15 @@ struct PeerCall {
   double parameter = 0;
   LaunchShape shape{};
   StreamView<Backend> stream{};
+  /// For kernels with several fields, which share their size and strides.
+  std::vector<std::pair<std::string, void*>> arrays{};
+
+  [[nodiscard]] void* array(const char* name) const {
+    for (const auto& [own, first] : arrays) {
+      if (own == name) return first;
+    }
+    throw Error(std::string("the peer's kernel needs the field ") + name);
+  }
 };
 
 /// One of the variants under a name, of which the fastest is timed.

@@ -93,6 +93,20 @@ void ValueLoops<Backend>::require_equal(const Values& ours, const Values& peer, 
 }
 
 template <class Backend>
+double ValueLoops<Backend>::sum_of_squares(const Values& values) {
+  const auto squares = [=] LIMEN_HOST_DEVICE(int64_t x, int64_t y, int64_t z) {
+    double sum = 0;
+    for (int k = 0; k < values.components; ++k) {
+      const double value = load(values, cell_of(x, y, z), k);
+      sum += value * value;
+    }
+    return sum;
+  };
+  return parallel_reduce(StreamView<Backend>{}, indices_of(values.geometry.interior()), 0.0,
+                         squares);
+}
+
+template <class Backend>
 double ValueLoops<Backend>::copy_bandwidth() {
   static const double bandwidth = [] {
     constexpr std::size_t bytes = std::size_t{1} << 30U;  // far more than any cache

@@ -38,6 +38,8 @@ struct ValueLoops {
   /// Throws unless the two sides agree to rounding in the cells of `box` that lie in `domain`.
   static void require_equal(const Values& ours, const Values& peer, Box box,
                             const detail::CellSet& domain = {});
+  /// Over the interior.
+  static double sum_of_squares(const Values& values);
   /// Bytes read and written per second.
   static double copy_bandwidth();
 };
