@@ -96,7 +96,7 @@ class PieceTable {
       pieces.push_back({cells_of(block), view.origin, view.stride, before});
       before += block.interior().count();
     }
-    if (!pieces.empty()) copy(pieces_.data(), pieces.data(), pieces.size(), stream);
+    copy(pieces_.data(), pieces.data(), pieces.size(), stream);
     return {pieces_.data(),
             {{cuts_[0].data(), cuts_[1].data(), cuts_[2].data()}},
             boxes_,

@@ -9,7 +9,6 @@
 #include <limen/device/error.hpp>
 #include <limen/device/graph.hpp>
 #include <limen/device/loops.hpp>
-#include <limen/domain/fields.hpp>
 #include <limen/points/points.hpp>
 
 #include "point_loops.hpp"
@@ -130,8 +129,14 @@ void Points<Backend>::interpolate(const Field<T>& field, std::type_identity_t<st
   State& state = *state_;
   const bool whole = state.table.cell_count() == Box{{}, state.grid.size}.count();
   state.together([&] { state.template check<T>(field, values, whole ? 0 : state.grid.reach()); });
-  if (state.domain && !whole) state.domain->exchange(field, stream);
-  if (values.empty() || state.count == 0) return;
+  if (state.domain && !whole) {
+    Halo halo;
+    for (int k = 0; k < state.table.blocks().front().view(field).components; ++k) {
+      halo.push_back({.field = field.name(), .component = k, .margin = state.grid.reach()});
+    }
+    state.domain->exchange(halo, stream);
+  }
+  if (state.count == 0) return;
   const auto components = static_cast<int>(values.size() / state.count);
   parallel_for(stream, IndexBox<2>{.end = {components, static_cast<std::int64_t>(state.count)}},
                detail::Interpolate<T>{state.coupling(field, components, stream), values.data()});
@@ -145,7 +150,7 @@ void Points<Backend>::spread(const Field<T>& field,
   using detail::SpreadPass;
   State& state = *state_;
   state.together([&] { state.template check<T>(field, amounts, 0); });
-  if (state.count == 0 || state.table.blocks().empty()) return;
+  if (state.count == 0) return;
   const auto components = static_cast<int>(amounts.size() / state.count);
   const std::size_t bytes = static_cast<std::size_t>(state.table.cell_count() * (components + 1)) *
                             sizeof(detail::CellTally);
