@@ -35,8 +35,14 @@ include(cmake/LimenBlas.cmake)
 
 limen_add_layers(limen FOLDERS grid domain execute advance points)
 target_link_libraries(limen_limen PUBLIC limen::device)
-include(cmake/LimenMpi.cmake OPTIONAL)
-include(cmake/LimenIo.cmake OPTIONAL)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # These take much of a first build's time. Limen's own builds use ccache, which this would defeat.
+  foreach(header algorithm array functional memory ranges span sstream string vector)
+    target_precompile_headers(limen_limen PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+  endforeach()
+endif()
+include(cmake/LimenMpi.cmake)
+include(cmake/LimenIo.cmake)
 
 get_directory_property(libraries BUILDSYSTEM_TARGETS)
 list(REMOVE_ITEM libraries limen_generate)

@@ -60,9 +60,12 @@ try:
 except ImportError:  # Python 3.10
     from pip._vendor import tomli as tomllib
 project = tomllib.loads(pathlib.Path("pyproject.toml").read_text("utf-8"))["project"]
-extras = [project["optional-dependencies"][name] for name in sys.argv[1:]]
+def extra(name):
+    for entry in project["optional-dependencies"][name]:
+        yield from extra(entry[6:-1]) if entry.startswith("limen[") else [entry]
+extras = [entry for name in sys.argv[1:] for entry in extra(name)]
 # Configuring reads the specs of the tests, which import NumPy.
-print("cmake>=3.28", "ninja", "numpy", *sum(extras, project["dependencies"]), sep="\n")
+print("cmake>=3.28", "ninja", "numpy", *project["dependencies"], *extras, sep="\n")
 PYTHON
 }
 

@@ -61,6 +61,8 @@ class GhostLayerField {
 };
 
 struct FlagUID {
+  FlagUID(std::string identifier) : name(std::move(identifier)) {}
+
   std::string name;
 
   const std::string& getIdentifier() const { return name; }

@@ -1,21 +1,16 @@
 // Flags, and the lists built from them: against waLBerla's, and against a search of every cell.
 #include <algorithm>
-#include <fstream>
 #include <random>
-#include <sstream>
 
 #include <limen/grid/link_list.hpp>
 #include <limen/grid/staging.hpp>
 
 #include "support/backends.hpp"
 #include "support/grids.hpp"
+#include "support/reference.hpp"
 
 namespace limen::test {
 namespace {
-
-/// x, y, z and direction of a link, then 1 if it is in the inner part.
-using Row = std::array<int, 5>;
-using Rows = std::vector<Row>;
 
 Row row_of(Cell cell, int direction, bool inner) {
   return {cell.x, cell.y, cell.z, direction, inner ? 1 : 0};
@@ -57,20 +52,6 @@ LinkList<Backend> list_of(const Block<Backend>& block,
                           const ListRule& rule) {
   return LinkList<Backend>::from_records(
       block.geometry(), {std::as_bytes(std::span(records)), sizeof(records[0]), naming}, rule);
-}
-
-Rows read_csv(const std::string& name) {
-  std::ifstream file(REFERENCE_FOLDER "/" + name);
-  Rows rows;
-  for (std::string line; std::getline(file, line);) {
-    std::ranges::replace(line, ',', ' ');
-    std::istringstream numbers(line);
-    Row row{};
-    if (!(numbers >> row[0])) continue;
-    numbers >> row[1] >> row[2] >> row[3] >> row[4];
-    rows.push_back(row);
-  }
-  return rows;
 }
 
 LIMEN_BACKEND_SUITE(Lists);

@@ -7,7 +7,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def blocks(page, language=None, section=None):
-    """(language, text) in order, or only the texts in one language. A section ends at any heading."""
+    """(language, text) in order, or the texts in one language. Any heading ends a section."""
     pattern = r"^#+ ([^\n]*)$|^```(\w*)\n(.*?)^```"
     found, heading = [], None
     for title, kind, text in re.findall(pattern, (ROOT / page).read_text("utf-8"), re.M | re.S):

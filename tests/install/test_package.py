@@ -48,7 +48,8 @@ def test_the_components_link(prefix, tmp_path):
         "CMakeLists.txt",
         HEAD + "find_package(limen 0.1 REQUIRED COMPONENTS blas io mpi)\n"
         "add_executable(app main.cpp)\n"
-        'target_link_libraries(app "$<LINK_LIBRARY:WHOLE_ARCHIVE,limen::blas,limen::io,limen::mpi>")\n',
+        "target_link_libraries(app\n"
+        '  "$<LINK_LIBRARY:WHOLE_ARCHIVE,limen::blas,limen::io,limen::mpi>")\n',
     )
     shell.write(
         "main.cpp",

@@ -1,12 +1,13 @@
-"""Projects without CUDA, from a git URL: what they get of limen, and what an edit makes them build."""
+"""Projects without CUDA, from a git URL: what they get of limen, and what edits rebuild."""
 
 import json
 import re
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
-from manual import blocks
+from manual import ROOT, blocks
 from projects import Shell, commit_a_copy_of_limen, snapshot
 
 from limen.cli import main
@@ -52,7 +53,8 @@ def with_fetch_content(tmp_path_factory, repository):
     project.write(
         "app/CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.25)\nproject(solver CXX)\nenable_testing()\n"
-        "add_executable(solver main.cpp)\nset_target_properties(solver PROPERTIES OUTPUT_NAME app)\n"
+        "add_executable(solver main.cpp)\n"
+        "set_target_properties(solver PROPERTIES OUTPUT_NAME app)\n"
         + fetch.replace("/path/to/limen", f'"{repository}"')
         + link,
     )
@@ -111,6 +113,47 @@ def test_a_spec_may_be_renamed_and_read_a_table(with_pip):
     (project.folder / "app/first.py").rename(project.folder / "app/second.py")
     project.edit("app/CMakeLists.txt", "first.py", "second.py")
     assert project.build() == (True, {"Scale"})
+
+
+FRAGMENTS = {
+    "README.md": {"A spec and its code": 1},
+    "docs/runtime.md": {"The C++ interface": 0, "Your own memory": 0, "Payloads": 0},
+    "docs/adapters.md": {"Pointers": 0, "Spans": 0, "waLBerla": 0},
+}
+
+
+def test_the_manuals_fragments_do_what_it_says(with_fetch_content):
+    project = with_fetch_content
+    includes = []
+    for page, sections in FRAGMENTS.items():
+        for section, index in sections.items():
+            text = blocks(page, "cpp", section)[index]
+            # CI has neither a GPU nor the time for 256 cubed.
+            text = text.replace("Gpu", "Cpu").replace("256", "16").replace("128", "8")
+            includes += re.findall(r"^#include .*\n", text, re.M)
+            name = "-".join(re.findall(r"\w+", section.lower()))
+            body = re.sub(r"^#include .*\n", "", text, flags=re.M)
+            project.write(f"app/{Path(page).stem}/{name}.inc", body)
+    project.write("app/includes.inc", "".join(includes))
+    kernels = "Dirichlet DirichletWall Heat NoSlipD3Q19 TrtD3Q19".split()
+    project.edit(
+        "app/CMakeLists.txt",
+        "limen_add_kernels",
+        f"add_executable(manual [[{ROOT}/tests/install/manual.cpp]])\n"
+        f"target_include_directories(manual PRIVATE . [[{ROOT}/tests]])\n"
+        f"target_link_libraries(manual {' '.join(f'limen::{name}' for name in kernels)})\n"
+        "limen_add_kernels",
+    )
+    project.build()
+    assert project.run("app/build/manual").splitlines() == [
+        "warmed 1",
+        "payload 42",
+        "mirrored 170",
+        "adopted 1",
+        "last values 1 2 0",
+        "last population 18",
+        "mass 0.019 after 10 steps",
+    ]
 
 
 def test_a_parent_project_gets_no_flags_tests_or_options(tmp_path, repository):
