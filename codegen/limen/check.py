@@ -50,7 +50,7 @@ class Case:
 class Checked:
     """`kind` is never "cell": that takes knowing whether the directions' arithmetic is equal.
 
-    `shared` holds the values to which all links of a cell add.
+    `adds` is the end of a link, "inside" or "outside", at which its lists must see to additions.
     """
 
     kernel: Kernel
@@ -59,7 +59,7 @@ class Checked:
     dimensions: int
     declarations: list[Declaration]
     slots: list[Slot]
-    shared: list[Access]
+    adds: str
 
     def declared(self, kind: str) -> list[Declaration]:
         return [declaration for declaration in self.declarations if declaration.kind == kind]
@@ -83,17 +83,18 @@ def check(traced: Traced) -> Checked:
     declarations = _declarations(symbols)
     dimensions = _dimensions(kernel, symbols, declarations)
     kind: Kind = "list" if kernel.is_cell_list else "sweep"
-    shared: list[Access] = []
+    adds = ""
     if kernel.stencil is None:
         _check_own_cell(kind, cases[0], declarations)
     else:
         _check_link_ends(kernel.stencil, cases)
         shared = _shared_additions(cases)
+        adds = _end_of_additions(cases, shared)
         kind = _boundary_kind(cases, symbols, shared)
     slots = dict.fromkeys((access.declaration, access.is_next) for access in _in_order(symbols))
     if not slots:
         raise SpecError("it neither reads nor writes a field")
-    return Checked(kernel, cases, kind, dimensions, declarations, list(slots), shared)
+    return Checked(kernel, cases, kind, dimensions, declarations, list(slots), adds)
 
 
 def check_scheme(scheme: Scheme, sweep: Checked, boundaries: list[Checked]) -> None:
@@ -102,8 +103,11 @@ def check_scheme(scheme: Scheme, sweep: Checked, boundaries: list[Checked]) -> N
     _agreed(evidence + [(kernel.dimensions, kernel.name) for kernel in scheme.boundaries])
     around = {read.declaration for read in sweep.cases[0].reads if read.offset}
     for boundary in boundaries:
-        for target in boundary.shared:
-            if target.declaration in around:
+        for target in (target for case in boundary.cases.values() for target in case.added):
+            # Ghost cells hold just the populations and faces that the block's own links touch.
+            lattice = target.declaration.lattice
+            returns = lattice and target.offset == -lattice.directions[target.component]
+            if target.declaration in around and not (returns or target.declaration.faces):
                 raise SpecError(
                     f"{boundary.kernel.name} adds to {target.declaration} after the periodic wrap, "
                     f"and {scheme.sweep.name} reads its neighbours; set a flux on faces instead"
@@ -219,8 +223,6 @@ def _shared_additions(cases: dict[int, Case]) -> list[Access]:
     writers = Counter(_value_of(write) for case in cases.values() for write in case.writes)
     added = (target for case in cases.values() for target in case.added)
     shared = _in_order({target for target in added if writers[_value_of(target)] > 1})
-    if len({bool(target.offset) for target in shared}) > 1:
-        raise SpecError("it adds to both link.inside and link.outside; make that two boundaries")
     values = set(map(_value_of, shared))
     for case in cases.values() if shared else ():
         reads = subexpressions((case.assignments | case.added).values())
@@ -228,6 +230,19 @@ def _shared_additions(cases: dict[int, Case]) -> list[Access]:
             if _value_of(access) in values:
                 raise SpecError(f"it reads or assigns {access}, to which other links add")
     return shared
+
+
+def _end_of_additions(cases: dict[int, Case], shared: list[Access]) -> str:
+    """What even one link adds to a boundary cell may have to cross a seam."""
+    added = (target for case in cases.values() for target in case.added)
+    ends = {
+        "outside" if target.offset else "inside"
+        for target in added
+        if target in shared or (target.offset and not target.declaration.faces)
+    }
+    if len(ends) > 1:
+        raise SpecError("it adds to both link.inside and link.outside; make that two boundaries")
+    return "".join(ends)
 
 
 def _boundary_kind(cases: dict[int, Case], symbols: set[Expression], shared: list[Access]) -> Kind:

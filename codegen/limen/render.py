@@ -169,8 +169,7 @@ def _traits(program: Program) -> str:
         tests_domain=any(node.op == "in_domain" for node in program.values.nodes()) and "true",
         timed=program.is_timed and "true",
         faces=faces and f"{faces:#x}",
-        adds=checked.shared
-        and f"limen::End::{'outside' if checked.shared[0].offset else 'inside'}",
+        adds=checked.adds and f"limen::End::{checked.adds}",
     )
 
 

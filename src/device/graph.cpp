@@ -15,13 +15,23 @@ thread_local std::shared_ptr<std::int64_t>* open_capture_moved = nullptr;
 /// How far the counts of the graph that this thread replays have moved.
 thread_local std::optional<std::int64_t> replay_moved;
 
+/// Gives this thread a capture mode, and returns the one that it had.
+template <class Mode>
+Mode exchange_capture_mode(Mode mode) {
+#ifdef __HIP_PLATFORM_NVIDIA__  // HIP 5 does not pass this call on
+  check({cudaThreadExchangeStreamCaptureMode(&mode)}, "cudaThreadExchangeStreamCaptureMode");
+#else
+  LIMEN_CALL(ThreadExchangeStreamCaptureMode, &mode);
+#endif
+  return mode;
+}
+
 /// Allocates within a capture, which is safe as no stream waits for it.
 std::shared_ptr<std::int64_t> new_gpu_word() {
-  auto mode = LIMEN_VENDOR(StreamCaptureModeRelaxed);
-  LIMEN_CALL(ThreadExchangeStreamCaptureMode, &mode);
+  const auto mode = exchange_capture_mode(LIMEN_VENDOR(StreamCaptureModeRelaxed));
   void* word = nullptr;
   const DeviceStatus status = LIMEN_TRY(Malloc, &word, sizeof(std::int64_t));
-  vendor::succeeded(LIMEN_TRY(ThreadExchangeStreamCaptureMode, &mode));
+  exchange_capture_mode(mode);
   check(status, LIMEN_VENDOR_PREFIX "Malloc for a graph");
   return {static_cast<std::int64_t*>(word), [](std::int64_t* own) { detail::release(Gpu{}, own); }};
 }

@@ -4,6 +4,7 @@ import math
 
 import pytest
 import sympy
+from spec_files import header
 
 from limen import (
     D2Q5,
@@ -16,9 +17,12 @@ from limen import (
     Field,
     I,
     Link,
+    Mod,
     Parameter,
     Payload,
     Piecewise,
+    Random,
+    add_to,
     boundary,
     derivative,
     divergence,
@@ -28,6 +32,7 @@ from limen import (
     let,
     library,
     shift,
+    step,
     sweep,
     x,
     y,
@@ -112,6 +117,42 @@ def test_a_sweeps_dimensions_reach_its_operators():
 
 def test_shift_moves_fields_and_coordinates():
     assert shift(x * u[1, 0] + y, (2, -1)) == (x + 2) * u[3, -1] + y - 1
+
+
+@pytest.mark.parametrize("stencil", [D2Q5, D2Q9, D3Q7, D3Q15, D3Q19, D3Q27], ids=str)
+def test_what_leaves_a_cell_through_a_face_enters_its_neighbour(stencil):
+    j = Field("j", faces=stencil)
+    assert 2 * j.components + 1 == len(stencil)
+    for c in stencil.directions[1:]:
+        assert (j.face(c) + shift(j.face(-c), c)).is_zero
+    assert (j.outflow - sum(j.face(c) for c in stencil.directions[1:])).is_zero
+
+
+def test_a_sweep_may_name_a_face_from_either_of_its_cells():
+    j, noise = Field("j", faces=D2Q9), Random("seed")
+
+    def flux(c):
+        return u * noise.normal() - shift(u * noise.normal(), c)
+
+    own = sweep(lambda: {j.face(c): flux(c) for c in j.directions}, name="K")
+    theirs = sweep(lambda: {j.face(-c): flux(-c) for c in j.directions}, name="K")
+    assert header(theirs) == header(own)
+
+
+def test_several_keys_add_to_one_target():
+    twice = sweep(lambda: {add_to(u): h, add_to(u): v[0]}, name="K")
+    assert header(twice) == header(sweep(lambda: {add_to(u): h + v[0]}, name="K"))
+
+
+def test_what_a_single_direction_adds_to_a_wall_is_listed_across_seams():
+    north = boundary(D2Q5, name="K")(
+        lambda link: {add_to(u[link.outside]): 1} if link.direction == 1 else None
+    )
+    assert ".adds = limen::End::outside" in header(north)
+
+
+def test_the_remainder_of_the_step_is_taken_before_any_rounding():
+    assert "step_of<Real, 1000>" in header(sweep(lambda: {u: Mod(step, 1000)}, name="K"))
 
 
 def test_the_mean_of_a_coordinate_is_the_links_midpoint():

@@ -78,7 +78,8 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
   static constexpr int ghost_width = [] {
     int reach = 0;
     for (const auto& slot : detail::slot_facts<Kernel, Number>) reach = larger(reach, slot.reach);
-    return Kernel::traits.kind == Kind::mean ? reach + 2 : larger(reach, 1);
+    if (Kernel::traits.kind == Kind::mean) return reach + 2;
+    return lists_ghost_links(Kernel::traits) ? reach + 1 : larger(reach, 1);
   }();
 
   explicit Boundary(typename Kernel::template Arguments<Number> arguments)

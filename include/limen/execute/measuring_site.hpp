@@ -43,28 +43,31 @@ LIMEN_INLINE void measure_entry(const Job<Kernel>& job, const ListRange& list, s
                                 const Tally& tally, std::uint32_t copy,
                                 const ConstantsOf<Kernel, Number>& k) {
   constexpr Traits traits = traits_of<Kernel>;
+  constexpr bool has_ghost_links = lists_ghost_links(traits);
   const std::int64_t body = tally.bodies == nullptr ? 0 : tally.bodies[entry];
   Total* const totals = tally.totals + (std::int64_t{copy} * tally.body_count + body) * traits.sums;
   MeasuringSite<Kernel, Number> site{entry_site<Kernel, Number>(job, list, entry), tally.period};
-  const auto add_terms = [&]() LIMEN_INLINED {
+  const auto take = [&]([[maybe_unused]] int direction) LIMEN_INLINED {
+    // A link that several lists have counts where its domain cell is an interior one.
+    if (has_ghost_links && !Box{{}, job.size}.contains(site.cell)) return;
+    for_each_reduction<Kernel>([&](int i, Reduce how)
+                                   LIMEN_INLINED { site.sums[i] = neutral<Real<Number>>(how); });
+    if constexpr (is_cell_list<Kernel>) {
+      Kernel::template apply<Real<Number>>(site, k);
+    } else {
+      apply_link<Kernel>(site, direction, k);
+    }
     for_each_reduction<Kernel>([&](int i, Reduce how)
                                    LIMEN_INLINED { totals[i].add(how, site.sums[i]); });
   };
-  if constexpr (is_cell_list<Kernel>) {
-    Kernel::template apply<Real<Number>>(site, k);
-    add_terms();
-  } else {
-    const Cell named = site.cell;
-    for (std::uint32_t rest = list.entries.links(traits.kind, entry); rest != 0; rest &= rest - 1) {
-      const int d = lowest_set_bit(rest);
-      if constexpr (traits.kind == Kind::mean) site.cell = named - traits.stencil.offset(d);
-      // A link that several lists have counts where its domain cell is an interior one.
-      if (lists_ghost_links(traits) && !Box{{}, job.size}.contains(site.cell)) continue;
-      for_each_reduction<Kernel>([&](int i, Reduce how)
-                                     LIMEN_INLINED { site.sums[i] = neutral<Real<Number>>(how); });
-      apply_link<Kernel>(site, d, k);
-      add_terms();
+  if constexpr (traits_of<Kernel>.kind == Kind::mean) {
+    const Cell outside = site.cell;
+    for (std::uint32_t rest = list.entries.links(Kind::mean, entry); rest != 0; rest &= rest - 1) {
+      site.cell = outside - traits.stencil.offset(lowest_set_bit(rest));
+      take(lowest_set_bit(rest));
     }
+  } else {
+    take(list.entries.direction(entry));
   }
 }
 

@@ -63,10 +63,11 @@ struct SiteBase {
     }
   }
 
-  /// A sweep's cells are at most a period from the grid, and a division would not vectorise.
+  /// A sweep's cells are at most a period from the grid, and neither a division nor a branch
+  /// would vectorise.
   [[nodiscard]] LIMEN_INLINE Cell near_image(Cell at) const {
     const auto image = [](int i, int period) {
-      return i + (i < 0 ? period : i >= period ? -period : 0);
+      return i + (period & i >> 31) - (period & (period - 1 - i) >> 31);
     };
     return {image(at.x, job.period.x), image(at.y, job.period.y), image(at.z, job.period.z)};
   }
