@@ -5,7 +5,7 @@
 
 namespace limen::library {
 
-/// Computes the amount that crosses each face in one step.
+/// Adds to each face the amount that crosses it in one step, by advection.
 ///
 /// Operations per cell: 18 (6 add, 6 multiply, 6 other).
 struct AdvectiveFluxKernel {

@@ -5,7 +5,7 @@
 
 namespace limen::library {
 
-/// Computes the amount that crosses each face in one step.
+/// Sets each face to the amount that crosses it in one step, by diffusion.
 ///
 /// Operations per cell: 30 (9 add, 15 multiply, 6 fma).
 struct DiffusiveFluxKernel {

@@ -71,7 +71,7 @@ def diffusive(
     if not isinstance(noise, Random | None):
         raise SpecError(f'noise takes a Random("seed"), not {noise!r}')
 
-    def term(j: Field, c: Offset) -> Expression:
+    def diffusion(j: Field, c: Offset) -> Expression:
         def midway(value: Expression) -> Expression:
             return (value + shift(value, c)) / 2
 
@@ -90,7 +90,7 @@ def diffusive(
         kick = let("kick", noise.uniform(j.directions.index(c)) - Rational(1, 2))
         return amount + let("spread", sqrt(12 * conductance)) * sqrt(Max(both, 0)) * kick
 
-    return term
+    return diffusion
 
 
 def _drop(value: Expression, c: Offset) -> Expression:
@@ -110,7 +110,7 @@ def advective(density: Scalar, velocity: Components) -> Term:
     """
     rho = scalar("density", density)
 
-    def term(j: Field, c: Offset) -> Expression:
+    def advection(j: Field, c: Offset) -> Expression:
         u = vector("velocity", velocity, len(c))
         complete = len(_stencil(j)) == 3 ** len(c)
 
@@ -124,7 +124,7 @@ def advective(density: Scalar, velocity: Components) -> Term:
 
         return leaving(c) - shift(leaving(-c), c) if complete or c.dot(c) == 1 else 0
 
-    return term
+    return advection
 
 
 def flux(j: Field, *terms: Term, name: str = "Flux", add: bool = False, **options: Any) -> Kernel:
@@ -134,10 +134,12 @@ def flux(j: Field, *terms: Term, name: str = "Flux", add: bool = False, **option
         raise SpecError("flux takes terms after its field, such as diffusive(rho)")
 
     def kernel() -> Any:
-        """Computes the amount that crosses each face in one step."""
         amounts = {j.face(c): sum(term(j, c) for term in terms) for c in j.directions}
         return {add_to(face) if add else face: amount for face, amount in amounts.items()}
 
+    causes = " and ".join(getattr(term, "__name__", "a term") for term in terms)
+    verb = "Adds to each face" if add else "Sets each face to"
+    kernel.__doc__ = f"{verb} the amount that crosses it in one step, by {causes}."
     return sweep(kernel, name=name, dimensions=stencil.dimensions, **options)
 
 
