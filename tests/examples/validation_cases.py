@@ -69,6 +69,11 @@ def spectral_peak(report):
     yield within(0.03, "peak dissipation", max(report["dissipation"]), float(dissipation.max()))
 
 
+def de_vahl_davis(report, row):
+    yield within(0.01, "nusselt", report["nusselt"], float(row["nu_mean"]))
+    yield within(0.01, "nusselt_hot_wall", report["nusselt_hot_wall"], float(row["nu_hot_wall"]))
+
+
 @dataclass(frozen=True)
 class Case:
     command: str
@@ -90,6 +95,11 @@ def _cases():
         for cells in (32, 48, 96):
             command = f"spheres --size {cells} --solid-fraction {row['solid_fraction']}"
             yield Case(command, partial(zick, drag=float(row["drag"])), large=cells > 32)
+    for row in table("convection_devahldavis1983"):
+        coarse, fine = (128, 256) if float(row["ra"]) > 1e5 else (48, 128)
+        for cells in (coarse, fine):
+            command = f"convection --size {cells} --ra {row['ra']}"
+            yield Case(command, partial(de_vahl_davis, row=row), large=cells == fine)
     yield Case("taylor_green --size 128 --re 1600", large=True)
     yield Case("taylor_green --size 256 --re 1600", large=True)
     yield Case("taylor_green --size 512 --re 1600", spectral_peak, large=True)
