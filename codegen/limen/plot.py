@@ -104,8 +104,8 @@ def _slice_of(
 
 
 def _layer(array: h5py.Dataset, size: list[int], normal: int, index: int) -> NDArray[np.float64]:
-    """Rows, columns and components. The file lacks a z or y axis that has only one layer."""
-    stored = [axis for axis in (2, 1, 0) if axis == 0 or size[axis] > 1]
+    """Rows, columns and components. The file lacks the axes that have only one layer."""
+    stored = [axis for axis in (2, 1, 0) if size[axis] > 1]
     values = array[tuple(index if axis == normal else slice(None) for axis in stored)]
     shape = [size[axis] for axis in (2, 1, 0) if axis != normal]
     return np.asarray(values, dtype=np.float64).reshape(*shape, -1)

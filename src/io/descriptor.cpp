@@ -16,6 +16,8 @@ namespace limen::detail {
 
 namespace {
 
+constexpr std::size_t large_write_bytes = 1 << 20;
+
 [[noreturn]] void fail_with(int error) { throw Error(std::generic_category().message(error)); }
 
 }  // namespace
@@ -39,6 +41,9 @@ void Descriptor::write(std::uint64_t offset, std::span<const std::byte> bytes) c
     const ssize_t result = pwrite(number_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (result < 0 && errno == EINTR) continue;
     const auto done = static_cast<std::size_t>(check_call(result));
+    if (done >= large_write_bytes) {  // a hint: the disk may work while we fetch the next values
+      sync_file_range(number_, static_cast<off_t>(offset), result, SYNC_FILE_RANGE_WRITE);
+    }
     offset += done;
     bytes = bytes.subspan(done);
   }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 
 #include <limen/device/error.hpp>
@@ -26,6 +27,12 @@ Cause last_cause() {
   };
   Cause cause;
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, note, &cause);
+  // A failed system call comes as two lines, of which only the system's own words matter.
+  const std::string before = "error message = '";
+  if (const std::size_t at = cause.text.find(before); at != std::string::npos) {
+    cause.text.erase(0, at + before.size());
+    cause.text = cause.text.substr(0, cause.text.find('\''));
+  }
   return cause;
 }
 
@@ -38,7 +45,12 @@ Quiet::Quiet() {
 
 Quiet::~Quiet() { H5Eset_auto2(H5E_DEFAULT, print_, stream_); }
 
-void fail(const std::string& what) { throw Error(what + " (HDF5: " + last_cause().text + ")"); }
+void fail(const std::string& what) {
+  // HDF5 1.10 leaks a little after some failures, and would report an "infinite loop" at exit.
+  [[maybe_unused]] static const int hushed =
+      std::atexit([] { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); });
+  throw Error(what + " (HDF5: " + last_cause().text + ")");
+}
 
 Handle open(const std::filesystem::path& path) {
   if (access(path.c_str(), R_OK) != 0) throw Error(std::generic_category().message(errno));

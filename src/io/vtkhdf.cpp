@@ -38,13 +38,13 @@ PointArray array_of(const StoredField& field) {
   return {field.name, type, field.components * element.parts, std::max(element.bytes, 4)};
 }
 
-/// VTK expects no z or y axis where the image has one layer along it.
+/// VTK expects no axis along which the image has one layer.
 std::vector<hsize_t> shape_in_file(Cell n, int components) {
   std::vector<hsize_t> shape;
-  for (const int layers : {n.z, n.y}) {
+  for (const int layers : {n.z, n.y, n.x}) {
     if (layers > 1) shape.push_back(static_cast<hsize_t>(layers));
   }
-  shape.push_back(static_cast<hsize_t>(n.x));
+  if (shape.empty()) shape.push_back(1);
   if (components > 1) shape.push_back(static_cast<hsize_t>(components));
   return shape;
 }
