@@ -127,5 +127,5 @@ def test_a_bad_argument_exits_2_with_one_line_that_names_it(run_example, argumen
 def test_help_lists_the_shared_options(run_example):
     result = run_example("heat", "--help")
     assert result.returncode == 0
-    for option in ("--backend", "--precision", "--json", "--case"):
+    for option in ("--backend", "--precision", "--json", "--case", "--blocks", "--restart"):
         assert option in result.stdout

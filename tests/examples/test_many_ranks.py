@@ -148,6 +148,13 @@ def test_an_error_ends_all_ranks_with_one_message(run_example, options, status, 
     assert result.stderr.count(cause) == 1
 
 
+def test_an_error_on_the_last_rank_alone_ends_the_others(run_example):
+    heat = run_example("heat", "--help").args[0]
+    result = run_example("heat", "--size", 32, ":", "-n", 1, heat, "--size", 31, ranks=2)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "heat: --size: the sink needs at least 32 cells" in result.stderr
+
+
 def test_all_ranks_refuse_damage_that_the_last_one_finds(run, run_example, tmp_path):
     run("mode", "--checkpoint", "saved", "--blocks", 3, 1, 1, "--precision", "f64", steps=5)
     data = bytearray((tmp_path / "saved").read_bytes())
