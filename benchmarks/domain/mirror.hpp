@@ -35,7 +35,7 @@ class Mirror final : public Transport {
 
  private:
   bool gpu_memory_;
-  Stream<Device> stream_{stream_priorities<Device>().highest};
+  Stream<Device> stream_{stream_priorities<Device>().highest, Order::independent};
 };
 
 }  // namespace limen::benchmark

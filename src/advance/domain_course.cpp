@@ -228,24 +228,25 @@ void DomainCourse<Backend>::start(Schedule schedule, const Domain<Backend>& doma
 }
 
 template <class Backend>
-void DomainCourse<Backend>::list_step(const Way& way, const Domain<Backend>& domain) {
+void DomainCourse<Backend>::list_step(const Way& way, const Domain<Backend>& domain,
+                                      StreamView<Backend> stream) {
   const auto run = [&](Part part) {
     for (std::size_t k = 1; k <= scheme_.size(); ++k)
-      stepper_->run_kernel(k % scheme_.size(), domain, part, stream_);
+      stepper_->run_kernel(k % scheme_.size(), domain, part, stream);
   };
   const Exchange<Backend>& exchange = way.single->exchange;
   const bool overlaps = domain.ranks().size() > 1;
-  exchange.start(stream_);
+  exchange.start(stream);
   if (overlaps) run(Part::inner);
-  exchange.finish(stream_);
+  exchange.finish(stream);
   run(overlaps ? Part::outer : Part::all);
 }
 
 template <class Backend>
 void DomainCourse<Backend>::pass(const Way& way, const Round& round, const Domain<Backend>& domain,
-                                 int steps, int ahead) {
+                                 int steps, int ahead, StreamView<Backend> stream) {
   const auto run = [&](const std::vector<Piece>& pieces) {
-    lanes_.spread(pieces.size(), stream_, [&](std::size_t k, StreamView<Backend> lane) {
+    lanes_.spread(pieces.size(), stream, [&](std::size_t k, StreamView<Backend> lane) {
       Piece piece = pieces[k];
       piece.tiles.steps = steps;
       const BlockState& block = *domain.blocks()[piece.block].state();
@@ -253,29 +254,27 @@ void DomainCourse<Backend>::pass(const Way& way, const Round& round, const Domai
                                     piece.stored, lane);
     });
   };
-  round.exchange.start(ahead > 0, stream_);
+  round.exchange.start(ahead > 0, stream);
   run(round.early);
-  round.exchange.finish(stream_);
+  round.exchange.finish(stream);
   for (std::size_t k = 1; k < analysis_.first_fused; ++k)
-    stepper_->run_kernel(k, domain, Part::all, stream_);
+    stepper_->run_kernel(k, domain, Part::all, stream);
   run(round.late);
 }
 
 template <class Backend>
 void DomainCourse<Backend>::take(Schedule schedule, const Domain<Backend>& domain,
                                  std::int64_t steps, StreamView<Backend> stream) {
-  if (steps == 0) return;
   const Way& chosen = way(schedule);
-  handover_(stream, stream_);
   const auto take_pass = [&](int length, int ahead) {
-    pass(chosen, *chosen.several, domain, length, ahead);
+    pass(chosen, *chosen.several, domain, length, ahead, stream);
   };
   for (steps = take_passes<Backend>(steps, chosen.steps, take_pass, [&] { domain.end_step(); });
        steps > 0; --steps) {
-    chosen.courses.empty() ? list_step(chosen, domain) : pass(chosen, *chosen.single, domain, 1, 0);
+    chosen.courses.empty() ? list_step(chosen, domain, stream)
+                           : pass(chosen, *chosen.single, domain, 1, 0, stream);
     domain.end_step();
   }
-  handover_(stream_, stream);
 }
 
 template class DomainCourse<Cpu>;

@@ -69,19 +69,15 @@ class DomainCourse {
   /// How many layers further a cell's result depends on with each step.
   [[nodiscard]] int spread() const;
 
-  void list_step(const Way& way, const Domain<Backend>& domain);
-  void pass(const Way& way, const Round& round, const Domain<Backend>& domain, int steps,
-            int ahead);
+  void list_step(const Way& way, const Domain<Backend>& domain, StreamView<Backend> stream);
+  void pass(const Way& way, const Round& round, const Domain<Backend>& domain, int steps, int ahead,
+            StreamView<Backend> stream);
 
   const Stepper<Backend>* stepper_;
   std::weak_ptr<typename Domain<Backend>::State> domain_;
   Participants scheme_;  ///< As on the first block, but idle only if so on all.
   Analysis analysis_;
   std::array<std::optional<Way>, 4> ways_;
-
-  /// The caller's stream may be the default one, which overlaps with no other.
-  Stream<Backend> stream_;
-  Handover<Backend> handover_;
   Lanes<Backend> lanes_;
 };
 

@@ -9,19 +9,6 @@
 
 namespace limen::detail {
 
-/// Makes later work in one stream wait for what is now in another.
-template <class Backend>
-class Handover {
- public:
-  void operator()(StreamView<Backend> from, StreamView<Backend> to) {
-    event_.record(from);
-    event_.wait(to);
-  }
-
- private:
-  Event<Backend> event_{Timing::off};
-};
-
 template <class Backend>
 class Lanes {
  public:
@@ -29,19 +16,24 @@ class Lanes {
   template <class Work>
   void spread(std::size_t count, StreamView<Backend> stream, const Work& work) {
     const std::size_t used = count < 2 ? 0 : std::min(count, streams_.size());
-    for (std::size_t lane = 0; lane < used; ++lane) handover_(stream, streams_[lane]);
+    for (std::size_t lane = 0; lane < used; ++lane) hand_over(stream, streams_[lane]);
     for (std::size_t k = 0; k < count; ++k)
       work(k, used == 0 ? stream : StreamView<Backend>(streams_[k % used]));
-    for (std::size_t lane = 0; lane < used; ++lane) handover_(streams_[lane], stream);
+    for (std::size_t lane = 0; lane < used; ++lane) hand_over(streams_[lane], stream);
   }
 
  private:
   struct Lane : Stream<Backend> {
-    Lane() : Stream<Backend>(0) {}
+    Lane() : Stream<Backend>(0, Order::independent) {}
   };
 
+  void hand_over(StreamView<Backend> from, StreamView<Backend> to) {
+    event_.record(from);
+    event_.wait(to);
+  }
+
   std::array<Lane, 4> streams_;
-  Handover<Backend> handover_;
+  Event<Backend> event_{Timing::off};
 };
 
 }  // namespace limen::detail

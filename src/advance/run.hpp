@@ -246,7 +246,7 @@ class Run {
       Replay& replay = graphs_[blocks_of(target).front().state()->odd ? 1 : 0];
       const bool usable = small_ && !Graph::capturing() && ranks_of(target).size() == 1;
       if (usable && replay.schedule != schedule && steps >= replays * length) {
-        const Stream<Gpu> capture;
+        const Stream<Gpu> capture(0, Order::independent);  // other threads may use the default one
         replay.graph.capture(capture, [&] { course_.take(schedule, target, length, capture); });
         replay.schedule = schedule;
       }

@@ -1,6 +1,9 @@
 #include <limen/device/device.hpp>
+#include <limen/device/graph.hpp>
+#include <mutex>
 #include <string>
 
+#include "capture_lock.hpp"
 #include "vendor.hpp"
 
 namespace limen {
@@ -61,6 +64,8 @@ std::size_t gpu_free_bytes() {
 
 template <>
 void synchronize<Gpu>() {
+  if (Graph::capturing()) throw Error("cannot wait for the device while capturing a graph");
+  const std::unique_lock lock(detail::capture_lock());
   check(LIMEN_TRY(DeviceSynchronize), LIMEN_VENDOR_PREFIX "DeviceSynchronize");
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "capture_lock.hpp"
 #include "vendor.hpp"
 
 namespace limen {
@@ -126,6 +127,7 @@ void Graph::capture(StreamView<Gpu> stream, const std::function<void()>& work) {
   if (stream.native() == nullptr) {
     throw Error("Graph::capture needs a stream of its own: the default stream cannot be captured");
   }
+  const std::shared_lock lock(detail::capture_lock());
   StreamCapture capture(stream);
   open_capture_moved = &moved_;
   auto effects = detail::HostEffects::collect(work);

@@ -20,9 +20,12 @@ StreamPriorities stream_priorities<Gpu>() {
   return range;
 }
 
-Stream<Gpu>::Stream(int priority) {
+Stream<Gpu>::Stream(int priority, Order order) {
   NativeStream stream = nullptr;
-  LIMEN_CALL(StreamCreateWithPriority, &stream, LIMEN_VENDOR(StreamDefault), priority);
+  LIMEN_CALL(
+      StreamCreateWithPriority, &stream,
+      order == Order::independent ? LIMEN_VENDOR(StreamNonBlocking) : LIMEN_VENDOR(StreamDefault),
+      priority);
   StreamView::operator=(stream);
 }
 

@@ -241,7 +241,7 @@ class Exchange<Backend>::State {
   Buffers out_;
   Buffers in_;
 
-  Stream<Backend> side_{stream_priorities<Backend>().highest};
+  Stream<Backend> side_{stream_priorities<Backend>().highest, Order::independent};
   Event<Backend> packed_{Timing::off};
   Event<Backend> arrived_{Timing::off};
   const Plan* started_ = nullptr;

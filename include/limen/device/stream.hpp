@@ -51,14 +51,18 @@ StreamPriorities stream_priorities() {
 template <>
 StreamPriorities stream_priorities<Gpu>();
 
-/// A stream of its own. It overlaps with other streams, but keeps order with the default one.
+/// Whether a stream keeps order with the default one, which blocking copies use too.
+enum class Order : bool { with_default, independent };
+
+/// A stream of its own, which overlaps with other such streams.
 template <class Backend>
 class Stream;
 
 template <>
 class Stream<Cpu> : public StreamView<Cpu> {
  public:
-  explicit Stream(int /*priority*/ = 0) {}
+  Stream() = default;
+  explicit Stream(int /*priority*/, Order /*order*/ = Order::with_default) {}
 };
 
 template <>
@@ -66,7 +70,7 @@ class Stream<Gpu> : public StreamView<Gpu> {
  public:
   Stream() : Stream(0) {}
   /// A priority beyond stream_priorities() is clamped.
-  explicit Stream(int priority);
+  explicit Stream(int priority, Order order = Order::with_default);
   Stream(const Stream&) = delete;
   Stream(Stream&& other) noexcept { *this = std::move(other); }
   Stream& operator=(const Stream&) = delete;
