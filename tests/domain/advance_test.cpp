@@ -3,6 +3,7 @@
 
 #include "advance/cases.hpp"
 #include "advance/split_simulation.hpp"
+#include "execute/coupling_scene.hpp"
 #include "support/backends.hpp"
 #include "support/ranks.hpp"
 
@@ -23,6 +24,14 @@ TYPED_TEST(Splits, AgreeOnHeatWithCooledWalls) {
 }
 TYPED_TEST(Splits, AgreeOnAWideStencilWithCoordinatesAndTwoFields) {
   try_random_splits<PlateCase, TypeParam>(all_ranks());
+}
+
+TYPED_TEST(Splits, AgreeOnFluxesNoiseCellListsAndReductions) {
+  coupling::Scene<Cpu> whole;
+  whole.diffuse(3);
+  coupling::Scene<TypeParam> split({3, 3, 3}, {true, true, true}, all_ranks());
+  split.diffuse(3, true);
+  EXPECT_EQ(split.outcome(), whole.outcome());
 }
 
 // Blocks that are thick enough to have cells which need nothing from other ranks.

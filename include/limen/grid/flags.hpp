@@ -27,6 +27,7 @@ class AnyOf {
  public:
   AnyOf(const Flag& flag) : flags_{flag} {}
   AnyOf(std::initializer_list<Flag> flags) : flags_(flags) {}
+  AnyOf(std::vector<Flag> flags) : flags_(std::move(flags)) {}
   [[nodiscard]] const std::vector<Flag>& flags() const { return flags_; }
 
  private:
