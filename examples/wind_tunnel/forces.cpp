@@ -11,8 +11,9 @@ namespace wind_tunnel {
 
 namespace {
 
+/// With as many odd steps as even ones.
 std::span<const double> last_third(const std::vector<double>& series) {
-  return std::span(series).subspan(2 * series.size() / 3);
+  return std::span(series).last(std::min(series.size(), (series.size() + 5) / 6 * 2));
 }
 
 double mean(const std::vector<double>& series) {

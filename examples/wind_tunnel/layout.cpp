@@ -48,9 +48,11 @@ Layout::Layout(const Settings& settings, const limen::Ranks& ranks)
 
   speed = std::min(usual_speed, settings.reynolds * highest_viscosity / length);
   viscosity = std::max(speed * length / settings.reynolds, lowest_viscosity);
-  // A wake that may shed vortices needs longer for its mean.
-  time = settings.time > 0 ? settings.time : settings.reynolds <= 200 ? 15 : 45;
-  smagorinsky = settings.reynolds > resolved_reynolds * length ? 0.17 : 0;
+  const bool may_shed = settings.reynolds > 200;
+  const double usual_time = may_shed ? 45 : 15;
+  time = settings.time > 0 ? settings.time : usual_time;
+  gust = may_shed ? 0.05 * speed : 0;
+  smagorinsky = settings.reynolds > resolved_reynolds * length ? 0.12 : 0;
 
   // A slender body disturbs the wind further out than its frontal area suggests.
   const double diameter =

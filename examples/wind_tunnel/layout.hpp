@@ -40,6 +40,7 @@ struct Layout {
   double length;
   double area;
   double speed;
+  double gust;  ///< Across the wind at the start, or a symmetric wake would stay so.
   double viscosity;
   double time;         ///< In passages.
   double smagorinsky;  ///< 0 where the grid resolves the flow.

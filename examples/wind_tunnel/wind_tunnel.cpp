@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -92,7 +93,7 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
   surface.bind(domain, flags, {.boundary = body, .domain = fluid},
                [&](Link link) { return voxels.distance(link); });
   surface.label(domain, [&](Link link) { return voxels.body_at(link.cell); });
-  Start<Real, Backend>({.f = f, .speed = layout.speed}).run(domain);
+  Start<Real, Backend>({.f = f, .speed = layout.speed, .gust = layout.gust}).run(domain);
 
   TimeLoop loop(simulation, Tunnel<Real, Backend>(step, far_field, surface), domain, f, flags,
                 fluid, even_steps(layout.time * layout.passage()));
@@ -110,8 +111,10 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
     }
     note = "drag " + std::to_string(drag);
   };
-  // Six steps are a whole number of tiled passes.
-  while (loop.next_sample(3 * even_steps(layout.passage() / 15), 0, note)) sample();
+  // Whole tiled passes. The count is odd, so that what alternates from step to step, as fluid in a
+  // narrow pocket does after the start, cancels in the mean.
+  const std::int64_t interval = 3 * (even_steps(layout.passage() / 15) + 1);
+  while (loop.next_sample(interval, 0, note)) sample();
   Report report = loop.finish();
   if (steps.empty()) sample();
 

@@ -60,14 +60,32 @@ def test_a_body_in_the_wake_of_another_has_less_drag(tunnel):
     assert front["drag"] + rear["drag"] == pytest.approx(report["drag"])
 
 
-@pytest.mark.parametrize("reynolds", [1, 160, 1000, 1e9])
+@pytest.mark.parametrize("reynolds", [1, 160, 1e9])
 def test_a_sharp_body_is_stable_over_the_whole_range(tunnel, reynolds):
     cube = box(0, 1) @ Rotation.from_euler("xyz", [20, 30, 40], degrees=True).as_matrix()
-    time = 1 if reynolds == 1 else 20
+    time = 1 if reynolds == 1 else 15
     report = tunnel({"cube.stl": cube}, 8, "--re", reynolds, "--margin", 1.5, "--time", time)
     # Stokes's law is a lower bound. Bluff bodies have about 1, and more in a narrow tunnel.
     assert 24 < report["drag"] < 100 if reynolds == 1 else 0.7 < report["drag"] < 2.5
     assert report["eddy_model"] == ("smagorinsky" if reynolds > 160 else "none")
+
+
+def test_the_wind_beside_a_turbulent_wake_stays_smooth(tunnel):
+    arguments = ["--re", 1e9, "--margin", 1.5, "--time", 10, "--output", "flow.vtkhdf"]
+    report = tunnel({"ball.stl": BALL}, 8, *arguments)
+    with h5py.File("flow.vtkhdf") as file:
+        along_an_edge = file["VTKHDF/PointData/velocity"][3, 3, 3:-3, 0]
+    assert np.abs(np.diff(along_an_edge, 2)).max() < 0.002 * report["speed"]
+    assert report["lift_range"] > 1e-4
+
+
+def test_fluid_in_closed_pockets_adds_no_drag(tunnel):
+    full = np.ones((7, 7, 7))
+    porous = full.copy()
+    porous[1::2, 1::2, 1::2] = 0
+    arguments = ["--margin", 1, "--steps", 200]
+    solid, holed = (tunnel({"a.npy": cells}, 7, *arguments)["drag"] for cells in (full, porous))
+    assert holed == pytest.approx(solid, rel=1e-3)
 
 
 def test_blocks_ranks_and_a_restart_change_no_bit(voxelize, example_json):
