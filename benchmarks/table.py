@@ -3,7 +3,7 @@
 SCHEDULES = ("lists", "fused", "tiled")
 LEAST_OF_BEST_SCHEDULE = 0.9
 
-_LAYOUT = "{:7}{:44}{:>11}{:>11} {:6}{:>7}{:>6}{:>7}  {:16}{:7}{}"
+_LAYOUT = "{:9}{:44}{:>11}{:>11} {:6}{:>7}{:>6}{:>7}  {:16}{:7}{}"
 HEADER = _LAYOUT.format(
     "case", "", "ours", "peer", "unit", "ratio", "copy", "sweep", "target", "", ""
 ).rstrip()
@@ -50,7 +50,7 @@ def figures(row):
 
 def line(row):
     if "error" in row:
-        return f"{row['case']:7}{row['name']:44}FAILED: {row['error']}"
+        return f"{row['case']:9}{row['name']:44}FAILED: {row['error']}"
     notes = [f"{name} {_figure(row[name])}" for name in SCHEDULES if name in row]
     notes += [row.get("note"), _shown(row.get("count"), "{:,.0f} entries")]
     note = "; ".join(filter(None, notes))
