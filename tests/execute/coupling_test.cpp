@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include <limen/device/graph.hpp>
 
@@ -218,6 +219,22 @@ TYPED_TEST(Coupling, ASweepsReductionsAreExactWhateverItsTerms) {
 }
 
 #if LIMEN_HAS_GPU
+/// The outcome of a step on a block that is large enough for a GPU's threads to take packets.
+template <class Backend>
+std::pair<std::uint64_t, double> large_step() {
+  Block<Backend> block({131, 91, 89}, {.periodic = {true, false, true}});
+  fill(block, block.template add<double>("u"), noisy(6));
+  block.template add<double>("j", {.components = face_count(D3Q27)});
+  Spread<double, Backend>({.u = u, .j = j, .seed = 8U, .jitter = 0.1}).run(block);
+  const Balance<double, Backend> balance({.u = u, .j = j});
+  balance.run(block);
+  return {checksum(block, u), balance.measure(block).total};
+}
+
+class GpuFaces : public GpuTest {};
+
+TEST_F(GpuFaces, PacketsGiveTheBitsOfTheCpu) { EXPECT_EQ(large_step<Gpu>(), large_step<Cpu>()); }
+
 class GpuClock : public GpuTest {};
 
 TEST_F(GpuClock, EachReplayOfAGraphHasItsOwnStepsAndNoise) {

@@ -18,6 +18,20 @@ inline constexpr int measured_rows = Kernel::reads.size() <= 4    ? 8
                                      : Kernel::reads.size() <= 16 ? 2
                                                                   : 1;
 
+/// Adds a cell of each of some rows, from `first` on.
+template <class Kernel, class Number, int Count, class Subtotals>
+LIMEN_INLINE void add_rows(const Job<Kernel>& job, Cell first, Subtotals& subtotals, Total* totals,
+                           const ConstantsOf<Kernel, Number>& k) {
+  Array<Array<Real<Number>, Count>, traits_of<Kernel>.sums> terms{};
+  unrolled<Count>([&](auto j) LIMEN_INLINED {
+    const auto own = terms_of_cell<Kernel, Number, false, decltype(j)::value>(job, first, k);
+    for_each_reduction<Kernel>([&](int i, Reduce /*how*/)
+                                   LIMEN_INLINED { terms[i][j.value] = own[i]; });
+  });
+  for_each_reduction<Kernel>([&](int i, Reduce how)
+                                 LIMEN_INLINED { subtotals[i].add(how, terms[i], totals[i]); });
+}
+
 template <class Kernel, class Number>
 __global__ __launch_bounds__(measuring_threads) void measure_slab_kernel(
     const LIMEN_GRID_CONSTANT Job<Kernel> job, const Slab slab, const Tally tally,
@@ -29,17 +43,13 @@ __global__ __launch_bounds__(measuring_threads) void measure_slab_kernel(
   for (std::uint32_t unit = blockIdx.x; unit < slab.units; unit += gridDim.x) {
     const Cell corner = slab.corner(unit * measuring_threads + threadIdx.x);
     if (!slab.box.contains(corner)) continue;
-    Array<Array<Real<Number>, count>, rows> terms{};
-    unrolled<rows>([&](auto j) LIMEN_INLINED {
-      const int y = smaller(corner.y + j.value, slab.box.end.y - 1);
-      terms[j.value] = terms_of_cell<Kernel, Number>(job, {corner.x, y, corner.z}, k);
-    });
-    unrolled<rows>([&](auto j) LIMEN_INLINED {
-      if (corner.y + j.value >= slab.box.end.y) return;
-      for_each_reduction<Kernel>([&](int i, Reduce how) LIMEN_INLINED {
-        subtotals[i].add(how, terms[j.value][i], totals[i]);
-      });
-    });
+    if (corner.y + rows <= slab.box.end.y) {
+      add_rows<Kernel, Number, rows>(job, corner, subtotals, totals, k);
+    } else if constexpr (rows > 1) {
+#pragma unroll 1
+      for (Cell cell = corner; cell.y < slab.box.end.y; ++cell.y)
+        add_rows<Kernel, Number, 1>(job, cell, subtotals, totals, k);
+    }
   }
   for (int half = lane_count() / 2; half > 0; half /= 2) {
     const Array<Subtotal, count> others = shuffle_xor(subtotals, half);
@@ -57,7 +67,7 @@ void measure_block(const Job<Kernel>& job, const Tally& tally, const ConstantsOf
                    StreamView<Gpu> stream) {
   const auto measure = [&](const Slab& slab) {
     // Enough thread blocks to fill the device, each with enough units to outweigh its shuffles.
-    const std::uint32_t blocks = std::max(std::min(slab.units, 2048U), slab.units / 8);
+    const std::uint32_t blocks = std::max(std::min(slab.units, 2048U), slab.units / 16);
     launch(measure_slab_kernel<Kernel, Number>,
            {.blocks = {blocks}, .threads = {measuring_threads}}, stream, job, slab, tally, k);
   };

@@ -23,17 +23,25 @@ struct MeasuringSite : SiteBase<Kernel, Number> {
   LIMEN_INLINE void store(Value /*value*/) {}
 };
 
-/// Reads ghost cells as the sweep does.
-template <class Kernel, class Number, bool UnitStride>
-struct MeasuringSweepSite : MemorySite<Kernel, Number, UnitStride> {
+/// Lies `Row` rows from `first`, so that several rows share the arithmetic of one address. Reads
+/// ghost cells as the sweep does.
+template <class Kernel, class Number, bool UnitStride, int Row>
+struct MeasuringSweepSite : SiteBase<Kernel, Number> {
+  Cell first;
+
+  template <int Slot, int X, int Y, int Z, int C>
+  [[nodiscard]] LIMEN_INLINE auto load() const {
+    return static_cast<Real<Stored<Kernel, Number, Slot>>>(
+        *this->job.template address<Number, Slot, C, UnitStride>(first, {X, Y + Row, Z}));
+  }
   template <int Slot, int X, int Y, int Z, int C, class Value>
   LIMEN_INLINE void store(Value /*value*/) {}
 };
 
-template <class Kernel, class Number, bool UnitStride = false>
-LIMEN_INLINE auto terms_of_cell(const Job<Kernel>& job, Cell cell,
+template <class Kernel, class Number, bool UnitStride = false, int Row = 0>
+LIMEN_INLINE auto terms_of_cell(const Job<Kernel>& job, Cell first,
                                 const ConstantsOf<Kernel, Number>& k) {
-  MeasuringSweepSite<Kernel, Number, UnitStride> site{{{job, cell}}};
+  MeasuringSweepSite<Kernel, Number, UnitStride, Row> site{{job, first + Cell{0, Row, 0}}, first};
   Kernel::template apply<Real<Number>>(site, k);
   return site.sums;
 }

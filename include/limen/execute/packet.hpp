@@ -48,7 +48,8 @@ constexpr PacketRows packet_rows(int planes) {
 template <class Kernel, class Number>
 inline constexpr int packet_planes = [] {
   constexpr std::size_t most_reads = 64;
-  constexpr std::size_t most_stores = 8;
+  // One plane of 13 faces still pays, as their loads are few and shared.
+  constexpr std::size_t most_stores = Kernel::traits.faces != 0 && write_count<Kernel> > 8 ? 13 : 8;
   constexpr int most_threads = 512;  // more would leave too few registers
   const auto plain = [](const SlotFacts& slot) {
     return slot.use.lattice == Stencil{} && slot.element->parts == 1 &&

@@ -1,6 +1,7 @@
 // Sums, minima and maxima whose results do not depend on the order of their terms.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include <limen/execute/exact_sum.hpp>
@@ -76,6 +77,21 @@ struct Subtotal {
     const bool finite = __builtin_isnan(lost) == 0;
     if (finite) *this = next;
     if (lost != 0) spill(total, finite ? lost : term);
+  }
+  /// Tests once for several terms whether they fit. One double is mostly enough for floats.
+  template <class Real, std::size_t N>
+  LIMEN_INLINE void add(Reduce how, const Array<Real, N>& terms, Total& total) {
+    Subtotal next = *this;
+    bool exact = how == Reduce::sum;
+    unrolled<N>([&](auto k) LIMEN_INLINED {
+      const double error = add_and_keep_error(next.high, terms[k.value]);
+      exact &= (sizeof(Real) == 4 ? error : add_and_keep_error(next.low, error)) == 0;
+    });
+    if (exact) {
+      *this = next;
+    } else {
+      unrolled<N>([&](auto k) LIMEN_INLINED { add(how, terms[k.value], total); });
+    }
   }
   LIMEN_INLINE void add(Reduce how, const Subtotal& other, Total& total) {
     if (how != Reduce::sum) return raise(other.extreme);
