@@ -107,7 +107,12 @@ void Example::option(const std::string& name, double& value, const std::string& 
 void Example::option(const std::string& name, std::string& value, const std::string& help,
                      const std::vector<std::string>& choices) {
   CLI::Option* added = parser_->add_option(name, value, help)->capture_default_str();
-  if (choices.empty()) return;
+  if (choices.empty()) {
+    // As from a shell variable that is not set. A run that ignored it might start from scratch.
+    added->check(
+        [](const std::string& text) { return std::string(text.empty() ? "it is empty" : ""); });
+    return;
+  }
   added->check(CLI::IsMember(choices));
   record(name, [&value] { return value; });
 }

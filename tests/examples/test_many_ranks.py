@@ -1,6 +1,7 @@
 """The time-stepping examples on many blocks and ranks, with output and restarts."""
 
 import itertools
+import shlex
 
 import numpy as np
 import pytest
@@ -179,6 +180,7 @@ def test_all_ranks_refuse_damage_that_the_last_one_finds(run, run_example, tmp_p
         ("--output .", "--output: cannot write .: it is not a regular file"),
         ("--restart saved --output ./saved", "would overwrite the checkpoint"),
         ("--restart saved --steps 9 --picture saved", "would overwrite saved"),
+        ("--restart '' --checkpoint saved", "--restart: it is empty"),
         ("--restart absent", "cannot restart from absent: No such file"),
         ("--restart saved --steps 8", "it is at step 9, but this run ends at step 8"),
         ("--restart saved --re 20", "--re 100.0 --dim 2' in the file, but"),
@@ -188,7 +190,7 @@ def test_all_ranks_refuse_damage_that_the_last_one_finds(run, run_example, tmp_p
 def test_a_bad_option_exits_2_and_harms_no_file(run_example, tmp_path, options, cause):
     run_example("cavity", "--size", 17, "--steps", 9, "--checkpoint", "saved")
     saved = (tmp_path / "saved").read_bytes()
-    result = run_example("cavity", "--size", 17, *options.split())
+    result = run_example("cavity", "--size", 17, *shlex.split(options))
     assert (result.returncode, result.stdout) == (2, "")
     assert cause in result.stderr.splitlines()[-1]
     assert (tmp_path / "saved").read_bytes() == saved

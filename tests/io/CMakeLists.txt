@@ -2,7 +2,8 @@ if(NOT TARGET limen::io)
   return()
 endif()
 
-limen_add_test(test_io SOURCES checkpoint_test.cpp LIBRARIES limen::io)
+limen_add_test(test_io SOURCES checkpoint_test.cpp
+               LIBRARIES limen::io limen::TrtD3Q19 limen::NoSlipD3Q19)
 
 # The Python tests read and disturb what this one writes.
 if(TARGET limen::mpi)

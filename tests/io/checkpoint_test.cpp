@@ -12,6 +12,8 @@
 #include <limen/io/checkpoint.hpp>
 #include <limen/io/vtkhdf.hpp>
 
+#include "NoSlipD3Q19.hpp"
+#include "TrtD3Q19.hpp"
 #include "support/backends.hpp"
 #include "support/grids.hpp"
 
@@ -115,6 +117,38 @@ TYPED_TEST(Checkpoint, CarriesPopulationsBetweenStreamingPatternsAtEvenAndOddSte
       }
     }
   }
+}
+
+TYPED_TEST(Checkpoint, LetsAFlowGoOnToTheSameBitsInAnotherPatternOnOtherBlocks) {
+  const Folder folder;
+  const auto solid = [](Cell c) { return c.x >= 4 && c.y >= 3; };
+  const auto run = [&](Streaming pattern, Cell blocks, bool restart, int last_step) {
+    Domain<TypeParam> domain({8, 6, 4},
+                             {.blocks = blocks, .periodic = {true, false, true}, .solid = solid});
+    domain.template add<float>("u", {.lattice = D3Q19, .streaming = pattern});
+    DomainFlags flags(domain);
+    flags.set(flags.add(wall.name()), [](Cell) { return true; });
+    flags.set(flags.add(fluid.name()));
+    flags.set(wall, solid);
+    library::TrtD3Q19<float, TypeParam> sweep({.f = u, .omega = 1.3});
+    library::NoSlipD3Q19<float, TypeParam> walls({.f = u});
+    walls.bind(domain, flags, walls_of_fluid);
+    fill(domain, u, [](Cell cell, int k) { return noise(1, cell, k) / 100; });
+    if (restart) load_checkpoint(folder / "a", domain, {u});
+    for (; domain.step() < last_step; domain.end_step()) {
+      domain.exchange(u);
+      walls.run(domain);
+      sweep.run(domain);
+    }
+    save_checkpoint(folder / "a", domain, {u});
+    check_finite(domain, u, flags, fluid);
+    return checksum(domain, u, flags, fluid);
+  };
+  const std::uint64_t unbroken = run(Streaming::pull, {1, 1, 1}, false, 9);
+  EXPECT_NE(run(Streaming::aa, {2, 2, 1}, false, 3), unbroken);
+  run(Streaming::esoteric_pull, {1, 1, 1}, true, 6);
+  run(Streaming::pull, {2, 2, 2}, true, 7);
+  EXPECT_EQ(run(Streaming::aa, {3, 1, 2}, true, 9), unbroken);
 }
 
 TYPED_TEST(Checkpoint, KeepsTheBitsOfEachType) {
