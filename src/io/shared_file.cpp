@@ -35,7 +35,7 @@ fs::path regular_file(const fs::path& path) {
 }
 
 /// Removes what a run that was killed has left there.
-const fs::path& cleared(const fs::path& path) {
+fs::path cleared(const fs::path& path) {
   unlink(path.c_str());
   return path;
 }
