@@ -2,12 +2,16 @@
 
 import errno
 import os
+import re
+import shlex
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 from shapes import VoxelFile, box, octahedron
+
+from limen.cli import main
 
 CUBE = {"cube.stl": box(2, 10)}
 # In cells, as voxels_test.cpp has them. The meshes are half that size.
@@ -27,6 +31,18 @@ def test_the_command_still_writes_what_the_committed_file_of_version_1_holds(vox
     for name in ("flags", "cells", "offsets"):
         assert np.array_equal(getattr(new, name), getattr(old, name))
     assert new.distances == pytest.approx(old.distances, abs=1e-4)
+
+
+def test_the_commands_of_the_manual_make_the_ready_made_sphere(tmp_path, monkeypatch):
+    root = Path(__file__).parents[2]
+    page = (root / "docs/geometry.md").read_text(encoding="utf-8")
+    export, command = (shlex.split(line) for line in re.findall("^(?:python|limen) .*", page, re.M))
+    monkeypatch.chdir(tmp_path)
+    exec(export[2])
+    assert main(command[1:]) == 0
+    new, kept = VoxelFile("sphere.h5"), VoxelFile(root / "examples/wind_tunnel/sphere.h5")
+    assert np.array_equal(new.flags, kept.flags)
+    assert np.abs(new.distances - kept.distances).max() < 1e-4
 
 
 def test_the_same_input_gives_the_same_bytes(command):

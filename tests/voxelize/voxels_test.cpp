@@ -6,9 +6,11 @@
 #include <vector>
 
 #include <limen/device/error.hpp>
+#include <limen/domain/fields.hpp>
 #include <limen/io/voxels.hpp>
 #include <limen/lbm/wall_distance.hpp>
 
+#include "CurvedWallD3Q19.hpp"
 #include "support/backends.hpp"
 
 namespace limen {
@@ -106,6 +108,26 @@ TYPED_TEST(VoxelLoading, ADomainGetsThemInAllGhostLayersAndAcrossSeams) {
   EXPECT_EQ(solid, solid_cells_in_file());
   EXPECT_GE(flags.of(0).view().ghost, 5);
   EXPECT_EQ(voxels.flags().at(1).name(), "wall");
+}
+
+TEST(VoxelFile, ACurvedWallBindsToAllBodiesAndTellsThemApart) {
+  Domain<Cpu> domain(shape + Cell{2, 2, 2}, {.blocks = {2, 1, 1}});
+  const auto f = domain.add<float>("f", {.lattice = D3Q19});
+  DomainFlags flags(domain);
+  const Flag fluid = flags.add("fluid");
+  flags.set(fluid);
+  const Voxels voxels(VOXEL_FILE, domain, flags, {.at = {1, 1, 1}});
+  library::CurvedWallD3Q19<float, Cpu> curved({.f = f, .omega = 1.5});
+  curved.bind(domain, flags, {.boundary = voxels.flags(), .domain = fluid},
+              [&](Link link) { return voxels.distance(link); });
+  curved.label(domain, [&](Link link) { return voxels.body_at(link.cell); });
+
+  // Only populations along +x, just before the block, whose face of 4 × 3 cells reflects them.
+  fill(domain, f, [](Cell cell, int q) { return q == 4 && cell.x == 0 ? 1.0F : 0.0F; });
+  const auto sums = curved.measure_each(domain);
+  ASSERT_EQ(sums.size(), 2);
+  EXPECT_NEAR(sums[0].force[0], 2 * 4 * 3, 1e-3);
+  EXPECT_EQ(sums[1].force[0], 0);
 }
 
 TEST(VoxelFile, ABlockReadsOnlyTheBricksThatItAndItsGhostLayersTouch) {

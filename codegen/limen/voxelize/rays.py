@@ -32,4 +32,5 @@ class Surface:
         origins = self._grid.positions(cells) - self._centre + begin * offsets
         rays = (np.ascontiguousarray(part, dtype=np.float32) for part in (origins, offsets))
         lengths = np.ones(len(cells), dtype=np.float32)
-        return begin + np.asarray(self._scene.run(*rays, dists=lengths, query="DISTANCE"), float)
+        hits = self._scene.run(*rays, dists=lengths, query="DISTANCE")
+        return np.asarray(hits, dtype=np.float64) + begin
