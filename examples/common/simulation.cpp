@@ -88,6 +88,12 @@ void Simulation::check_arguments() const {
   require_writable("--checkpoint", checkpoint_);
 }
 
+void Simulation::protect(const std::string& option, const std::string& path) const {
+  if (same_file(path, output_) || same_file(path, checkpoint_)) {
+    throw BadArgument(option + " would be overwritten: " + path);
+  }
+}
+
 void Simulation::save(const AnyBlocks& domain, const std::vector<AnyField>& state,
                       const Report& notes) const {
   if constexpr (has_io)

@@ -50,6 +50,9 @@ class Simulation : public Example {
   [[nodiscard]] Report load(const AnyBlocks& domain, const std::vector<AnyField>& state) const;
   [[noreturn]] void refuse_restart(const std::string& cause) const;
 
+  /// Throws if --output or --checkpoint names the file that `option` reads.
+  void protect(const std::string& option, const std::string& path) const;
+
   /// Does nothing without --output.
   template <class Backend>
   void write_output(const Domain<Backend>& domain, const std::vector<AnyField>& fields,
