@@ -147,7 +147,7 @@ TYPED_TEST(Walberla, ATimeLoopOfCopiesFollowsTheSwappedFields) {
   constexpr double angle = std::numbers::pi / (n + 1);
   const auto storage = std::make_shared<Storage>(Cell{n, n, n}, 1);
   IBlock& block = *storage->begin();
-  add_flags(*storage, 1, [](Cell c) { return Box{{}, {n, n, n}}.contains(c) ? "fluid" : "wall"; });
+  add_flags(*storage, 1, [&](Cell c) { return block.cells.box.contains(c) ? "fluid" : "wall"; });
   auto& values = block.add<Values<TypeParam>>(Id::values);
   auto& spare = block.add<Values<TypeParam>>(Id::spare);
 
@@ -155,7 +155,7 @@ TYPED_TEST(Walberla, ATimeLoopOfCopiesFollowsTheSwappedFields) {
   {
     WalberlaGrid<TypeParam, Storage> grid(storage);
     const auto u = grid.template field<Values<TypeParam>>("u", Id::values, Id::spare);
-    const auto wave = [](int i) { return i < 0 || i == n ? 9 : std::sin(angle * (i + 1)); };
+    const auto wave = [&](int i) { return i < 0 || i == n ? 9 : std::sin(angle * (i + 1)); };
     fill(grid.block(&block), u, [&](Cell c) { return wave(c.x) * wave(c.y) * wave(c.z); });
     WalberlaKernel cold(grid, library::Dirichlet<double, TypeParam>({.u = u}));
     cold.template bind<FlagField>(Id::flags, wall, fluid, 0.0);

@@ -127,7 +127,7 @@ struct IBlock {
   std::array<std::any, 4> data{};
 
   template <class T, class... Arguments>
-  T& add(BlockDataID id, Arguments... arguments) {
+  T& add(BlockDataID id, const Arguments&... arguments) {
     data.at(static_cast<std::size_t>(id)) = std::make_shared<T>(cells.box.size(), arguments...);
     return *getData<T>(id);
   }
