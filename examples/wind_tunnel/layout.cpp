@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <numbers>
+#include <system_error>
 
 #include <limen/device/error.hpp>
 
@@ -35,6 +37,10 @@ limen::VoxelHeader header_of(const std::string& path, const limen::Ranks& ranks)
 
 Layout::Layout(const Settings& settings, const limen::Ranks& ranks)
     : file(header_of(settings.geometry, ranks)), up(settings.up == "y" ? 1 : 2), side(3 - up) {
+  if (std::error_code missing;
+      std::filesystem::equivalent(settings.geometry, settings.picture, missing)) {
+    throw BadArgument("--geometry would be overwritten: " + settings.geometry);
+  }
   const double longest = limen::reach_of(file.shape);
   length = settings.length > 0 ? settings.length / file.spacing : longest;
   area = settings.area > 0 ? settings.area / file.spacing / file.spacing : file.silhouette[0];

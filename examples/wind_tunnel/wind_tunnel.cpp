@@ -61,6 +61,7 @@ void draw(const Simulation& simulation, const Settings& settings, const Layout& 
 
 template <class Real, class Backend>
 Report simulate(const Simulation& simulation, const Settings& settings) {
+  simulation.protect("--geometry", settings.geometry);
   const Layout layout(settings, simulation.ranks());
   // Two sets of populations, pressure and velocity; a flag and a word of the link map.
   layout.require_memory((2 * 19 + 4) * sizeof(Real) + 5, simulation.ranks().size(),

@@ -137,6 +137,8 @@ def test_an_image_has_the_walls_of_its_voxels(voxelize, tunnel, example_json):
         ("", "--geometry must name a voxel file"),
         ("--geometry gone.h5", "gone.h5: No such file"),
         ("--geometry ball.stl", "`limen voxelize body.stl"),
+        ("--geometry out.h5 --output out.h5", "--geometry would be overwritten"),
+        ("--geometry out.h5 --picture ./out.h5", "--geometry would be overwritten"),
         ("--geometry out.h5 --re 0.1", "--re"),
         ("--geometry out.h5 --length 0.1", "voxelize with more --cells"),
         ("--geometry out.h5 --margin 100", "or lower --margin"),
