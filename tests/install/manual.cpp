@@ -1,6 +1,6 @@
 // Runs the manual's C++ fragments, each with the names that its page leaves to the reader.
 //
-// test_rebuilds.py writes a section's fragment to PAGE/SECTION.inc.
+// test_rebuilds.py builds it, and manual.py writes the .inc files.
 #include <cstdio>
 #include <functional>
 #include <memory>

@@ -4,10 +4,9 @@ import json
 import re
 import shlex
 import sys
-from pathlib import Path
 
 import pytest
-from manual import ROOT, blocks
+from manual import ROOT, blocks, write_fragments
 from projects import Shell, commit_a_copy_of_limen, snapshot
 
 from limen.cli import main
@@ -115,31 +114,20 @@ def test_a_spec_may_be_renamed_and_read_a_table(with_pip):
     assert project.build() == (True, {"Scale"})
 
 
-FRAGMENTS = {
-    "README.md": {"A spec and its code": 1},
-    "docs/runtime.md": {"The C++ interface": 0, "Your own memory": 0, "Payloads": 0},
-    "docs/adapters.md": {"Pointers": 0, "Spans": 0, "waLBerla": 0},
-}
-
-
 def test_the_manuals_fragments_do_what_it_says(with_fetch_content):
     project = with_fetch_content
-    includes = []
-    for page, sections in FRAGMENTS.items():
-        for section, index in sections.items():
-            text = blocks(page, "cpp", section)[index]
-            # CI has neither a GPU nor the time for 256 cubed.
-            text = text.replace("Gpu", "Cpu").replace("256", "16").replace("128", "8")
-            includes += re.findall(r"^#include .*\n", text, re.M)
-            name = "-".join(re.findall(r"\w+", section.lower()))
-            body = re.sub(r"^#include .*\n", "", text, flags=re.M)
-            project.write(f"app/{Path(page).stem}/{name}.inc", body)
-    project.write("app/includes.inc", "".join(includes))
+    harness = ROOT / "tests/install/manual.cpp"
+    write_fragments(
+        harness,
+        project.folder / "app",
+        # CI has neither a GPU nor the time for 256 cubed.
+        lambda text: text.replace("Gpu", "Cpu").replace("256", "16").replace("128", "8"),
+    )
     kernels = "Dirichlet DirichletWall Heat NoSlipD3Q19 TrtD3Q19".split()
     project.edit(
         "app/CMakeLists.txt",
         "limen_add_kernels",
-        f"add_executable(manual [[{ROOT}/tests/install/manual.cpp]])\n"
+        f"add_executable(manual [[{harness}]])\n"
         f"target_include_directories(manual PRIVATE . [[{ROOT}/tests]])\n"
         f"target_link_libraries(manual {' '.join(f'limen::{name}' for name in kernels)})\n"
         "limen_add_kernels",
