@@ -246,6 +246,19 @@ def test_kbc_leaves_the_state_of_greatest_entropy(stencil):
     assert np.abs(overlap).max() < 1e-8 * (left**2 / feq).sum(axis=0).min()
 
 
+@pytest.mark.parametrize("stencil", LATTICES)
+@pytest.mark.parametrize("density", [0.01, 1000])
+def test_kbc_scales_with_the_density_in_single_precision(stencil, density):
+    """It multiplies the equilibria of all directions, which must stay within a float's range."""
+    model = lbm.Model(stencil, lbm.KBC())
+    light, heavy = stirred(model, omega=1.9), stirred(model, omega=1.9, dtype=np.float32)
+    w = light.weights.reshape(-1, *[1] * stencil.dimensions)
+    heavy.fields["f"] = (density * (light.f + w) - w).astype(np.float32)
+    light.sweep(step(model))
+    heavy.sweep(step(model))
+    np.testing.assert_allclose((heavy.f + w) / density, light.f + w, rtol=1e-3)
+
+
 @every_collision
 @pytest.mark.parametrize("stencil", [D2Q9, D3Q27])
 def test_smagorinsky_adds_the_eddy_viscosity_of_the_strain_rate(stencil, collision):

@@ -2,8 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from itertools import product
-from math import prod
 
 from sympy import Expr, Rational, S
 
@@ -11,7 +9,7 @@ from limen import Parameter, let
 from limen.lbm import moments
 from limen.lbm.fluctuations import thermal_noise
 from limen.lbm.inputs import Scalar, positive, relaxation_rate, scalar
-from limen.lbm.moments import HALF, Moments, Vector, label
+from limen.lbm.moments import Moments, Vector, label
 from limen.lbm.state import State, deviatoric, isotropic, squared_norm
 
 _HALFWAY_WALLS = Rational(3, 16)
@@ -218,15 +216,6 @@ class Cumulant(CentralMoments):
             after[i] = let(f"k_{label(i)}", relaxed + moments.cumulant_products(i, new, after))
 
 
-def _reciprocals(values: list[Expr]) -> list[Expr]:
-    """With one division, which costs a GPU as much as ten products and holds up what follows."""
-    if len(values) == 1:
-        return [let("inverse", 1 / values[0])]
-    first, second, *rest = values
-    *others, both = _reciprocals([*rest, let("product", first * second)])
-    return [let("inverse", second * both), let("inverse", first * both), *others]
-
-
 @dataclass(frozen=True)
 class KBC(_Comoving):
     """Relaxes all but the shear stress at the rate that maximises entropy.
@@ -240,39 +229,30 @@ class KBC(_Comoving):
         s = moments.from_monomials(state.stencil, shear)
         equilibrium = self.populations(state)
         h = [let(f"h_{q}", f[q] - eq - s[q]) for q, eq in enumerate(equilibrium)]
-        weights = self._weights(state, equilibrium)
-        weighted = [let("weighted", a * b) for a, b in zip(h, weights, strict=True)]
         # Where h is rounding noise, or zero, the floor keeps the rate from amplifying it.
-        floor = Rational(1, 10**10) * squared_norm(shear) + Rational(1, 10**30)
-        ratio = let("sh", moments.dot(s, weighted)) / let("hh", moments.dot(h, weighted) + floor)
-        higher = let("omega_h", 1 + let("overshoot", 1 - rate) * ratio)
-        # Building the equilibrium a second time spares the registers that would hold h.
-        added = replace(arrival, rate=higher).added(higher, higher)
-        keep, shear_share = let("keep", 1 - higher), let("shear_share", higher - rate)
+        unit = min(state.stencil.weights) / state.stencil.weights[1]  # 1 / share along an axis
+        floor = let("floor", unit / 10**10 * squared_norm(shear) + unit / 10**30)
+        # The sums of s h / eq and h h / eq have a common denominator, which cancels. Reciprocals
+        # would cost a GPU a division each, and the registers to hold them.
+        sh, hh, common = S.Zero, floor, S.One
+        for q, share in enumerate(self._shares(state, equilibrium)):
+            weighted = let("weighted", h[q] * common)
+            sh = let("sh", sh * share + s[q] * weighted)
+            hh = let("hh", hh * share + h[q] * weighted)
+            common = let("common", common * share)
+        higher = let("omega_h", 1 + let("overshoot", 1 - rate) * sh / hh)
+        push = replace(state.scaled(S.Zero), drift=[let("drift", -2 * v) for v in state.drift])
         return [
-            keep * f[q] + shear_share * s[q] + eq for q, eq in enumerate(self.populations(added))
+            f[q] - rate * s[q] - higher * h[q] + force
+            for q, force in enumerate(self.populations(push))
         ]
 
     @staticmethod
-    def _weights(state: State, equilibrium: Vector) -> list[Expr]:
-        """Proportional to 1 / equilibrium, and about one. A product over axes needs no division."""
-        stencil = state.stencil
-        if len(stencil) < 3**stencil.dimensions:
-            pairs = zip(stencil.weights, equilibrium, strict=True)
-            ratios = [let("ratio", 1 + eq / w) for w, eq in pairs]
-            # Seven ratios near the density share a division, and their product stays in range.
-            groups = (ratios[first : first + 7] for first in range(0, len(ratios), 7))
-            inverses = [inverse for group in groups for inverse in _reciprocals(group)]
-            pairs = zip(stencil.weights, inverses, strict=True)
-            return [let("weight", stencil.weights[1] / w * inverse) for w, inverse in pairs]
-        factors = []
-        for u in state.velocity:
-            square = let("square", 1 + let("thrice", 3 * u) * u)
-            up, down = let("up", square + 3 * u), let("down", square - 3 * u)
-            rest = let("rest", 3 - square)
-            factors.append([let("w", v) for v in (HALF * up * down, rest * down, rest * up)])
-        weights: Moments = {}
-        for index in product(range(3), repeat=len(factors)):
-            *first, last = (axis[i] for axis, i in zip(factors, index, strict=True))
-            weights[index] = let("weight", let("plane", prod(first)) * last)
-        return [weights[index] for index in moments.indices(state.stencil)]
+    def _shares(state: State, equilibrium: Vector) -> list[Expr]:
+        """Proportional to the equilibrium, with a product that stays in range at any density."""
+        weights = state.stencil.weights
+        scale = let("scale", let("volume", 1 / state.inertia) / min(weights))
+        return [
+            let("share", let("rest", scale * w) + scale * eq)
+            for w, eq in zip(weights, equilibrium, strict=True)
+        ]
