@@ -32,7 +32,7 @@ class Lanes {
     event_.wait(to);
   }
 
-  std::array<Lane, 4> streams_;
+  std::array<Lane, 8> streams_;
   Event<Backend> event_{Timing::off};
 };
 

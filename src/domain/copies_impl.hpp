@@ -66,7 +66,7 @@ struct CopyUnits {
     }
   }
 
-  LIMEN_INLINE void operator()(std::int64_t unit, std::int64_t lane) const {
+  LIMEN_INLINE void operator()(std::int64_t lane, std::int64_t unit) const {
     const CutCopy& copy = copies[owners[unit]];
     const std::uint32_t first = (static_cast<std::uint32_t>(unit) - copy.first_unit) * copy_unit +
                                 static_cast<std::uint32_t>(lane);
@@ -122,15 +122,18 @@ template <class Backend>
 Copies<Backend>::Copies(const std::vector<Copy>& copies) {
   std::vector<CutCopy> cut;
   std::vector<std::uint32_t> owners;
-  for (const Copy& copy : copies) cut_copy(in_wide_elements(copy), cut, owners);
+  for (const Copy& copy : copies) {
+    cut_copy(in_wide_elements(copy), cut, owners);
+    first_units_.push_back(std::ssize(owners));
+  }
   copies_ = to_backend<Backend>(cut);
   owners_ = to_backend<Backend>(owners);
 }
 
 template <class Backend>
-void Copies<Backend>::run(StreamView<Backend> stream) const {
-  const SitesByLanes items{static_cast<std::int64_t>(owners_.size()),
-                           std::is_same_v<Backend, Gpu> ? copy_lanes : 1};
+void Copies<Backend>::run(std::size_t begin, std::size_t end, StreamView<Backend> stream) const {
+  const IndexBox<2> items{{0, first_units_[begin]},
+                          {std::is_same_v<Backend, Gpu> ? copy_lanes : 1, first_units_[end]}};
   parallel_for(stream, items, CopyUnits<Backend>{copies_.data(), owners_.data()});
 }
 

@@ -49,14 +49,14 @@ class Exchange<Backend>::State {
     if (wait_) wait_();
   }
 
-  void start(bool next, StreamView<Backend> stream) {
+  void start(bool next, bool copies, StreamView<Backend> stream) {
     if (started_ != nullptr) throw Error("an exchange was started again before it had finished");
     if (Graph::capturing() && ranks_.size() > 1)
       throw Error("an exchange between ranks waits on the host, and so cannot be captured");
     if (revision() != revision_) plan();
     const bool odd = is_odd();
     started_ = &plans_[odd != next ? 1 : 0];
-    started_->pack.run(stream);
+    started_->pack.run(copies ? 0 : started_->first_copies.back(), started_->pack.size(), stream);
     if (ranks_.size() == 1) return;
 
     packed_.record(stream);
@@ -64,6 +64,10 @@ class Exchange<Backend>::State {
     if (staged_) copy(out_.staging.data(), out_.packed.data(), started_->sends.bytes(), side_);
     // MPI knows no streams, so a GPU's messages start only once the host can wait.
     if (!on_gpu) send();
+  }
+
+  void copy_into(std::size_t block, StreamView<Backend> stream) const {
+    started_->pack.run(started_->first_copies[block], started_->first_copies[block + 1], stream);
   }
 
   void finish(StreamView<Backend> stream) {
@@ -101,7 +105,8 @@ class Exchange<Backend>::State {
   struct Plan {
     Parcels sends;
     Parcels receives;
-    detail::Copies<Backend> pack;
+    detail::Copies<Backend> pack;  ///< The copies into each block, and then those into messages.
+    std::vector<std::size_t> first_copies;  ///< Of each of those groups.
     detail::Copies<Backend> unpack;
     Traffic traffic;
   };
@@ -201,11 +206,33 @@ class Exchange<Backend>::State {
     return plan.sends.reserve(*rank, bytes);
   }
 
+  /// A GPU reads a sector before it writes a part of it. So a copy across x goes on to the end of
+  /// the sector, through spare ghost cells and padding, where there are such.
+  [[nodiscard]] Copy in_whole_sectors(Copy copy, const Route& route) const {
+    constexpr int sector_bytes = 32;
+    const BlockState& block = *blocks_[positions_.at(route.to_block)].state();
+    const BlockState& source = *blocks_[positions_.at(route.from_block)].state();
+    const StoredField& field = block.find(route.field);
+    const int cells = sector_bytes / copy.element;
+    const int length = block.geometry.size.x;
+    const bool west = route.to.end.x == 0;
+    const bool padded = field.memory && field.stride.x == 1 && field.streaming == Streaming::pull &&
+                        field.stride.y >= length + 2 * std::max(cells, field.ghost);
+    if (!padded || (!west && (route.to.begin.x != length || length % cells != 0)) ||
+        copy.size.x >= cells || source.geometry.size.x < cells)
+      return copy;
+    const std::int64_t back = west ? cells - copy.size.x : 0;
+    copy.to.first -= back * copy.to.stride.x;
+    copy.from.first -= back * copy.from.stride.x;
+    copy.size.x = cells;
+    return copy;
+  }
+
   void list_copies(Plan& plan, const std::vector<Route>& routes,
                    const std::vector<std::size_t>& places, bool odd) {
     const std::vector<Message> sends = plan.sends.messages(out_.packed.data());
     const std::vector<Message> receives = plan.receives.messages(in_.packed.data());
-    std::vector<Copy> pack;
+    std::vector<std::vector<Copy>> groups(blocks_.size() + 1);
     std::vector<Copy> unpack;
     for (std::size_t k = 0; k < routes.size(); ++k) {
       const Route& route = routes[k];
@@ -218,9 +245,21 @@ class Exchange<Backend>::State {
         const auto message = std::ranges::find(messages, partition_.owner(block), &Message::rank);
         return detail::dense_array(message->bytes.data() + places[k], route.to.size(), element);
       };
-      (positions_.contains(route.from_block) ? pack : unpack)
-          .push_back({array(route.to_block, route.to.begin, sends),
-                      array(route.from_block, route.from, receives), route.to.size(), element});
+      const Copy copy{array(route.to_block, route.to.begin, sends),
+                      array(route.from_block, route.from, receives), route.to.size(), element};
+      if (!positions_.contains(route.from_block)) {
+        unpack.push_back(copy);
+      } else if (!positions_.contains(route.to_block)) {
+        groups.back().push_back(copy);
+      } else {
+        groups[positions_.at(route.to_block)].push_back(on_gpu ? in_whole_sectors(copy, route)
+                                                               : copy);
+      }
+    }
+    std::vector<Copy> pack;
+    for (const std::vector<Copy>& group : groups) {
+      plan.first_copies.push_back(pack.size());
+      pack.insert(pack.end(), group.begin(), group.end());
     }
     plan.pack = detail::Copies<Backend>(pack);
     plan.unpack = detail::Copies<Backend>(unpack);
@@ -254,9 +293,14 @@ Exchange<Backend>::Exchange(const Domain<Backend>& domain, const Halo& halo) {
 }
 
 template <class Backend>
-void Exchange<Backend>::start(bool next, StreamView<Backend> stream) const {
-  state_->start(next, stream);
+void Exchange<Backend>::start(bool next, bool copies, StreamView<Backend> stream) const {
+  state_->start(next, copies, stream);
   if (Graph::capturing()) State::guard_replays(state_);
+}
+
+template <class Backend>
+void Exchange<Backend>::copy_into(std::size_t block, StreamView<Backend> stream) const {
+  state_->copy_into(block, stream);
 }
 
 template <class Backend>

@@ -36,7 +36,10 @@ int SweepPlanner::outer_width(const BlockState& block) const {
         width = std::max(width, field.ghost + 1);
     }
   }
-  return width;
+  // On a GPU, the ends of rows cost as much as 64 bytes of them, however few are taken.
+  const Cell size = block.geometry.size;
+  const int shortest = std::min({size.x, size.y, block.geometry.dimensions == 3 ? size.z : size.y});
+  return on_gpu_ && shortest >= 128 ? std::max(width, 64 / facts_->real_bytes) : width;
 }
 
 Tally SweepPlanner::tally(const BlockState& block, bool /*by_body*/) const {

@@ -10,11 +10,17 @@ namespace limen {
 
 namespace {
 
-/// Each row's first interior cell starts on such a boundary, so that warps write whole sectors.
-constexpr int row_alignment_bytes = 64;
 constexpr double most_field_bytes = 0x1p56;
 
 std::int64_t rounded_up(std::int64_t n, std::int64_t unit) { return (n + unit - 1) / unit * unit; }
+
+/// The boundary in bytes on which each row's first interior cell starts. Warps then write whole
+/// sectors, and on long rows whole lines, unless the field is meant to save memory.
+int row_alignment(const Geometry& geometry, const StoredField& field, bool on_gpu) {
+  const bool frugal = field.streaming != Streaming::pull || field.element->bytes == 2;
+  const bool long_rows = std::int64_t{geometry.size.x} * field.element_bytes() >= 1024;
+  return on_gpu && long_rows && !frugal ? 128 : 64;
+}
 
 Geometry geometry_of(Extent extent, const BlockOptions& options) {
   Geometry geometry{extent.size, extent.dimensions, options.origin, options.grid, {}};
@@ -94,7 +100,8 @@ void Block<Backend>::allocate(const std::string& name, const Element& element,
   // A row's west ghost cells end the row before, so that padding is paid once.
   const Box box = geometry().with_ghosts(field.ghost);
   const Cell n = box.size();
-  const std::int64_t unit = row_alignment_bytes / field.element_bytes();
+  const std::int64_t unit =
+      row_alignment(geometry(), field, std::is_same_v<Backend, Gpu>) / field.element_bytes();
   const bool planar = options.layout == Layout::planar;
   Strides& stride = field.stride;
   stride.x = planar ? 1 : field.components;

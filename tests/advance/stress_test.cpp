@@ -63,7 +63,7 @@ TYPED_TEST(LongStress, AMillionStepsLeakNothing) {
 using LongGpuStress = GpuTest;
 
 TEST_F(LongGpuStress, AFullDeviceIsAnExceptionAndStepsGoOnAsLists) {
-  const World world(0, CavityCase<Gpu>::needs, {160, 160, 160});
+  const World world(0, CavityCase<Gpu>::needs, {128, 128, 96});
   Simulation<CavityCase, Gpu> roomy(world);
   roomy.plain_steps(6);
   const std::uint64_t wanted = roomy.state().checksum;

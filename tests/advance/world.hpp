@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <random>
 #include <string>
 #include <vector>
@@ -39,10 +40,14 @@ class World {
     // Sizes in turn, so that a few seeds meet them all: several tiles, odd, tiny and flat.
     const std::array<Cell, 5> least{{{71, 41, 5}, {5, 5, 5}, {1, 1, 1}, {120, 3, 1}, {1, 17, 23}}};
     const std::array<Cell, 5> spread{{{9, 5, 4}, {30, 14, 14}, {4, 4, 4}, {150, 4, 3}, {5, 9, 30}}};
+    // For racecheck, which takes milliseconds for each plane of a tile. These still have several.
+    const bool small = std::getenv("LIMEN_SMALL") != nullptr;
+    const Cell small_size = needs.dimensions == 3 ? Cell{35, 13, 5} : Cell{130, 9, 1};
     const auto shape = static_cast<std::size_t>(seed) % least.size();
     for (int axis = 0; axis < needs.dimensions; ++axis) {
       const int scale = needs.dimensions == 2 && shape < 2 ? 2 : 1;
       size[axis] = scale * least[shape][axis] + below(spread[shape][axis]);
+      if (small) size[axis] = std::min(size[axis], small_size[axis]);
       if (fixed_size[axis] > 0) size[axis] = fixed_size[axis];
       period[axis] = below(5) < 2 ? size[axis] : 0;
     }

@@ -145,7 +145,7 @@ Mpi::Mpi(const MpiOptions& options) : Mpi(initialised_world(), options) {}
 
 Mpi::Mpi(MPI_Comm communicator, const MpiOptions& options) {
   const auto transport = std::make_shared<MpiTransport>(
-      communicator, options.gpu_memory.value_or(detail::mpi_takes_gpu_memory()));
+      communicator, options.gpu_memory ? *options.gpu_memory : detail::mpi_takes_gpu_memory());
   say_farewell_at_finalize(transport);
   ranks_ = Ranks(transport);
 }
