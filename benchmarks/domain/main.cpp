@@ -89,6 +89,18 @@ auto many_blocks(Cell blocks, Schedule schedule) {
   };
 }
 
+/// In bytes a second, to the host and back.
+double pinned_bandwidth(std::int64_t bytes) {
+  const auto count = static_cast<std::size_t>(bytes);
+  Buffer<std::byte, Device> device(count);
+  PinnedBuffer<std::byte> host(count);
+  const Work work = [&] {
+    copy(host.data(), device.data(), count);
+    copy(device.data(), host.data(), count);
+  };
+  return 2 * static_cast<double>(bytes) / median_seconds({work}, synchronize<Device>)[0];
+}
+
 /// One rank of a grid that is cut across `axis`, against a block that is periodic along it.
 auto overlap(int axis, Schedule schedule, bool gpu_memory) {
   return [=](Extent extent) {
@@ -110,6 +122,9 @@ auto overlap(int axis, Schedule schedule, bool gpu_memory) {
     result.note = rounded(static_cast<double>(traffic.sent_bytes) / 1e3) + " kB take " +
                   rounded(alone * 1e6) + " us alone and add " + rounded(added * 1e6) + ": " +
                   rounded(100 * (1 - added / alone)) + "% hidden";
+    if (!gpu_memory)
+      result.note +=
+          "; pinned copies " + rounded(pinned_bandwidth(traffic.sent_bytes) / 1e9) + " GB/s";
     return result;
   };
 }
