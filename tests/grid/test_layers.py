@@ -25,9 +25,9 @@ def matches(pattern, paths):
     }
 
 
-@pytest.mark.parametrize("layer", LAYERS)
+@pytest.mark.parametrize("layer", sorted(path.name for path in (ROOT / "include/limen").iterdir()))
 def test_a_layer_includes_only_itself_and_those_below(layer):
-    allowed = LAYERS[: LAYERS.index(layer) + 1]
+    allowed = LAYERS[: LAYERS.index(layer) + 1] if layer in LAYERS else [*LAYERS, layer]
     files = sources(f"include/limen/{layer}", f"src/{layer}")
     included = matches(r'#include [<"](?:limen/|\.\./)(\w+)/', files)
     assert included
