@@ -82,7 +82,8 @@ void SweepPlanner::cut_part(const BlockState& block, Part part, Rows rows,
   const auto cut_box = [&](Box box, Rows its_rows) {
     if (box.count() == 0) return;
     const Tiling for_gpu{its_rows == Rows::aligned ? packet_ : Cell{1, 1, 1},
-                         facts_->traits.threads};
+                         facts_->traits.threads,
+                         facts_->traits.faces != 0 && its_rows != Rows::strided};
     cut_into_slabs(box, on_gpu_ ? for_gpu : cpu_tiling(box), visit);
   };
   const Box interior = block.geometry.interior();

@@ -11,14 +11,14 @@ namespace limen::detail {
 namespace {
 
 /// Shapes a slab's tiles so that warps cover whole sectors, and share the rows that they read.
-void align_for_warps(Slab& slab) {
+void align_for_warps(Slab& slab, bool shares_rows) {
   constexpr int sector_cells = 8;
   constexpr int short_row = 32;
   const Cell size = slab.box.size();
   if (slab.packet.x == 1 && size.x < short_row) return;
   slab.first.x -= slab.first.x % sector_cells;
   slab.lane_bits = 3;
-  if (slab.packet.x == 1) return;
+  if (slab.packet.x == 1 && !shares_rows) return;
 
   // The widest tile that leaves few lanes idle.
   const auto packets =
@@ -26,7 +26,7 @@ void align_for_warps(Slab& slab) {
   slab.lane_bits = 5;
   while (slab.lane_bits > 2 && (0 - packets) % (1U << slab.lane_bits) > packets / 8)
     --slab.lane_bits;
-  constexpr std::uint32_t tile_bits = 8;
+  const std::uint32_t tile_bits = slab.packet.x == 1 ? 7 : 8;
   const auto rows = static_cast<std::uint32_t>(pieces(size.y, slab.packet.y));
   slab.row_bits = std::min<std::uint32_t>(tile_bits - slab.lane_bits, std::bit_width(rows / 16));
 }
@@ -50,7 +50,7 @@ void cut_into_slabs(Box box, const Tiling& tiling, Callback<const Slab&> visit) 
   slab.box = box;
   slab.first = box.begin;
   slab.packet = tiling.packet;
-  if (tiling.items_per_unit > 1) align_for_warps(slab);
+  if (tiling.items_per_unit > 1) align_for_warps(slab, tiling.shares_rows);
   const Cell tiles{pieces(box.end.x - slab.first.x, slab.packet.x << slab.lane_bits),
                    pieces(size.y, slab.packet.y << slab.row_bits), pieces(size.z, slab.packet.z)};
   slab.tiles_x = Divider(static_cast<std::uint32_t>(tiles.x));

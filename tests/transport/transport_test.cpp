@@ -1,7 +1,9 @@
 // Fluxes, reactions and thermal noise, compiled, on one block and on many.
 #include <cmath>
+#include <set>
 
 #include <limen/domain/fields.hpp>
+#include <limen/execute/rim_order.hpp>
 
 #include "AdvectiveFlux.hpp"
 #include "ClosedLinks.hpp"
@@ -182,6 +184,18 @@ TYPED_TEST(Transports, TouchEachFaceAndCellOnceInInnerAndOuterOnThinBlocks) {
     };
     EXPECT_EQ(step(true), step(false)) << depth;
   }
+}
+
+TEST(Weaves, GiveEachUnitOneTurn) {
+  for (std::uint32_t among = 0; among < 30; ++among) {
+    for (std::uint32_t count = 0; count < 30; ++count) {
+      const detail::Weave weave(among, count);
+      std::set<std::uint32_t> units;
+      for (std::uint32_t turn = 0; turn < 60; ++turn) units.insert(weave(turn));
+      ASSERT_TRUE(units.size() == 60 && *units.rbegin() == 59) << count << " among " << among;
+    }
+  }
+  EXPECT_EQ(detail::Weave(12, 3)(5), 13);
 }
 
 template <class Backend>

@@ -110,7 +110,7 @@ def buoyancy(tracer: Tracer, lift: Components, reference: Scalar = 0) -> list[Ex
 
 
 def advect_diffuse(
-    tracer: Tracer, name: str, *, velocity: Components, threads: int = 256
+    tracer: Tracer, name: str, *, velocity: Components, threads: int = 512
 ) -> Kernel:
     """One time step in a given flow. For a flow that is solved too, see `stream_collide`."""
 

@@ -140,6 +140,8 @@ def flux(j: Field, *terms: Term, name: str = "Flux", add: bool = False, **option
     causes = " and ".join(getattr(term, "__name__", "a term") for term in terms)
     verb = "Adds to each face" if add else "Sets each face to"
     kernel.__doc__ = f"{verb} the amount that crosses it in one step, by {causes}."
+    # Many links take many registers, which small thread blocks share out with less waste.
+    options.setdefault("threads", 128 if j.components > 4 else 256)
     return sweep(kernel, name=name, dimensions=stencil.dimensions, **options)
 
 

@@ -8,7 +8,7 @@
 #include <limen/execute/executor_members.hpp>
 #include <limen/execute/gpu_measure.hpp>
 #include <limen/execute/packet.hpp>
-#include <limen/execute/rim_site.hpp>
+#include <limen/execute/rim_order.hpp>
 
 namespace limen::detail {
 
@@ -18,9 +18,9 @@ inline constexpr auto threads_of = static_cast<std::uint32_t>(Kernel::traits.thr
 template <class Kernel, class Number, bool Packets, class Source>
 __global__ __launch_bounds__(threads_of<Kernel>) void sweep_kernel(
     const LIMEN_GRID_CONSTANT Source source, const ConstantsOf<Kernel, Number> k,
-    std::uint32_t first_unit) {
+    std::uint32_t first_unit, const UnitOrder<Source> order) {
   await_earlier_work();
-  const std::uint32_t unit = first_unit + blockIdx.x;
+  const std::uint32_t unit = order(first_unit + blockIdx.x);
   const Slab& slab = source.work(unit);
   const Cell corner = slab.corner((unit - slab.first_unit) * threads_of<Kernel> + threadIdx.x);
   if constexpr (has_rim<Kernel>) {
@@ -40,9 +40,9 @@ __global__ __launch_bounds__(threads_of<Kernel>) void sweep_kernel(
 template <class Kernel, class Number, class Source>
 __global__ __launch_bounds__(threads_of<Kernel>) void list_kernel(
     const LIMEN_GRID_CONSTANT Source source, const ConstantsOf<Kernel, Number> k,
-    std::uint32_t first_unit) {
+    std::uint32_t first_unit, const UnitOrder<Source> order) {
   await_earlier_work();
-  const std::uint32_t unit = first_unit + blockIdx.x;
+  const std::uint32_t unit = order(first_unit + blockIdx.x);
   const ListRange& list = source.work(unit);
   const std::uint32_t entry = list.first_entry(unit) + threadIdx.x;
   if (entry >= list.end) return;
@@ -65,7 +65,7 @@ struct Loops<Gpu> {
   template <class Kernel, class Number, class Source>
   static void run(const Source& source, const ConstantsOf<Kernel, Number>& k,
                   StreamView<Gpu> stream) {
-    void (*kernel)(Source, ConstantsOf<Kernel, Number>, std::uint32_t) = nullptr;
+    void (*kernel)(Source, ConstantsOf<Kernel, Number>, std::uint32_t, UnitOrder<Source>) = nullptr;
     if constexpr (!is_sweep<Kernel>) {
       kernel = list_kernel<Kernel, Number, Source>;
     } else {
@@ -79,7 +79,7 @@ struct Loops<Gpu> {
              {.blocks = {std::min(source.units - first, most)},
               .threads = {threads_of<Kernel>},
               .early = true},
-             stream, source, k, first);
+             stream, source, k, first, UnitOrder<Source>(source));
     }
   }
 

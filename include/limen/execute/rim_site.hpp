@@ -1,8 +1,10 @@
 // The faces that a block's interior cells share with its ghost cells, and that the latter store.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
+#include <limen/device/prefetch.hpp>
 #include <limen/execute/memory_site.hpp>
 
 namespace limen::detail {
@@ -23,6 +25,9 @@ template <class Kernel, int Slot, int C>
 inline constexpr std::uint32_t faces_that_store =
     Kernel::writes[position_in(Kernel::writes, {Slot, {}, C})].directions;
 
+template <class Kernel, int Slot>
+inline constexpr bool is_read = std::ranges::count(Kernel::reads, Slot, &Access::slot) > 0;
+
 /// A ghost cell. It touches memory only for its faces towards interior cells.
 template <class Kernel, class Number>
 struct RimSite : MemorySite<Kernel, Number> {
@@ -35,8 +40,11 @@ struct RimSite : MemorySite<Kernel, Number> {
   }
   template <int Slot, int X, int Y, int Z, int C, class Value>
   LIMEN_INLINE void store(Value value) {
-    if ((faces & faces_that_store<Kernel, Slot, C>) != 0)
-      MemorySite<Kernel, Number>::template store<Slot, X, Y, Z, C>(value);
+    if ((faces & faces_that_store<Kernel, Slot, C>) == 0) return;
+    // A sector that is written in part has to be read, which costs less now than at its eviction.
+    if constexpr (!is_read<Kernel, Slot>)
+      prefetch(this->job.template address<Number, Slot, C>(this->cell));
+    MemorySite<Kernel, Number>::template store<Slot, X, Y, Z, C>(value);
   }
 };
 

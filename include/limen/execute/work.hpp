@@ -13,6 +13,7 @@ namespace limen::detail {
 struct Tiling {
   Cell packet{1, 1, 1};
   int items_per_unit = 1;
+  bool shares_rows = false;  ///< Single cells read so many neighbours that a unit should span rows.
 };
 
 /// A box of cells for a sweep.
