@@ -39,3 +39,11 @@ def test_only_the_device_layer_names_a_vendor():
     in_device = [path for path in files if "device" in path.relative_to(ROOT).parts]
     assert matches(VENDOR_NAME, in_device)
     assert matches(VENDOR_NAME, set(files) - set(in_device)) == set()
+
+
+def test_the_generators_core_imports_none_of_its_clients():
+    package = ROOT / "codegen/limen"
+    core = [*package.glob("*.py"), *package.glob("simplify/*.py")]
+    imported = matches(r"(?m)^\s*(?:from|import) limen(?:\.| import )(\w+)", core)
+    assert imported
+    assert {(path, name) for path, name in imported if name in {"lbm", "library"}} == set()

@@ -1,0 +1,114 @@
+// Gives each route its place in a message, and its addresses.
+#include "packing.hpp"
+
+#include <algorithm>
+#include <type_traits>
+#include <utility>
+
+namespace limen::detail {
+
+namespace {
+
+/// A GPU reads a sector before it writes a part of it. So a copy across x goes on to the end of
+/// the sector, through spare ghost cells and padding, where there are such.
+Copy in_whole_sectors(Copy copy, const Route& route, const BlockState& source,
+                      const BlockState& block) {
+  constexpr int sector_bytes = 32;
+  const StoredField& field = block.find(route.field);
+  const int cells = sector_bytes / copy.element;
+  const int length = block.geometry.size.x;
+  const bool west = route.to.end.x == 0;
+  const bool padded = field.memory && field.stride.x == 1 && field.streaming == Streaming::pull &&
+                      field.stride.y >= length + 2 * std::max(cells, field.ghost);
+  if (!padded || (!west && (route.to.begin.x != length || length % cells != 0)) ||
+      copy.size.x >= cells || source.geometry.size.x < cells)
+    return copy;
+  const std::int64_t back = west ? cells - copy.size.x : 0;
+  copy.to.first -= back * copy.to.stride.x;
+  copy.from.first -= back * copy.from.stride.x;
+  copy.size.x = cells;
+  return copy;
+}
+
+}  // namespace
+
+template <class Backend>
+Packing<Backend>::Packing(const Partition& partition, int rank, Blocks<Backend> blocks,
+                          const Halo& halo, bool odd)
+    : partition_(&partition),
+      blocks_(blocks),
+      odd_(odd),
+      routes_(routes_of(partition, rank, halo, *blocks.front().state(), odd)),
+      arrivals_(blocks.size()) {
+  for (const std::size_t block : partition.blocks_of(rank))
+    positions_.emplace(block, positions_.size());
+  for (const Route& route : routes_) places_.push_back(reserve(route));
+}
+
+template <class Backend>
+const BlockState* Packing<Backend>::own(std::size_t block) const {
+  const auto found = positions_.find(block);
+  return found == positions_.end() ? nullptr : blocks_[found->second].state().get();
+}
+
+template <class Backend>
+std::size_t Packing<Backend>::reserve(const Route& route) {
+  const std::int64_t bytes =
+      route.to.count() * blocks_.front().state()->find(route.field).element_bytes();
+  if (own(route.from_block) == nullptr) {
+    arrivals_[positions_.at(route.to_block)].push_back(route.to);
+    return receives_.reserve(partition_->owner(route.from_block), bytes);
+  }
+  if (own(route.to_block) == nullptr) {
+    traffic_.sent_bytes += bytes;
+    return sends_.reserve(partition_->owner(route.to_block), bytes);
+  }
+  traffic_.copied_bytes += bytes;
+  return 0;
+}
+
+template <class Backend>
+void Packing<Backend>::use_buffers(std::byte* out, std::byte* in) {
+  const std::vector<Message> sends = sends_.messages(out);
+  const std::vector<Message> receives = receives_.messages(in);
+  traffic_.messages = std::ssize(sends);
+  std::vector<std::vector<Copy>> groups(blocks_.size() + 1);
+  std::vector<Copy> unpack;
+  for (std::size_t k = 0; k < routes_.size(); ++k) {
+    const Route& route = routes_[k];
+    const int element = blocks_.front().state()->find(route.field).element_bytes();
+    const auto array = [&](std::size_t block, Cell cell, const std::vector<Message>& messages) {
+      if (const BlockState* state = own(block))
+        return field_array(state->find(route.field), odd_, route.component, cell);
+      const auto message = std::ranges::find(messages, partition_->owner(block), &Message::rank);
+      return dense_array(message->bytes.data() + places_[k], route.to.size(), element);
+    };
+    const Copy copy{array(route.to_block, route.to.begin, sends),
+                    array(route.from_block, route.from, receives), route.to.size(), element};
+    const BlockState* const from = own(route.from_block);
+    const BlockState* const to = own(route.to_block);
+    if (from == nullptr) {
+      unpack.push_back(copy);
+    } else if (to == nullptr) {
+      groups.back().push_back(copy);
+    } else {
+      groups[positions_.at(route.to_block)].push_back(
+          std::is_same_v<Backend, Gpu> ? in_whole_sectors(copy, route, *from, *to) : copy);
+    }
+  }
+  std::vector<Copy> pack;
+  for (const std::vector<Copy>& group : groups) {
+    first_copies_.push_back(pack.size());
+    pack.insert(pack.end(), group.begin(), group.end());
+  }
+  pack_ = Copies<Backend>(pack);
+  unpack_ = Copies<Backend>(unpack);
+  routes_ = std::vector<Route>();
+}
+
+template class Packing<Cpu>;
+#if LIMEN_HAS_GPU
+template class Packing<Gpu>;
+#endif
+
+}  // namespace limen::detail

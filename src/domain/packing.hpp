@@ -1,0 +1,61 @@
+// The copies and messages of one rank's exchange, at one parity of the step.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <vector>
+
+#include <limen/domain/exchange.hpp>
+
+#include "copies.hpp"
+#include "parcels.hpp"
+#include "routes.hpp"
+
+namespace limen::detail {
+
+template <class Backend>
+class Packing {
+ public:
+  /// The partition and the blocks must outlive `use_buffers`.
+  Packing(const Partition& partition, int rank, Blocks<Backend> blocks, const Halo& halo, bool odd);
+
+  [[nodiscard]] const Parcels& sends() const { return sends_; }
+  [[nodiscard]] const Parcels& receives() const { return receives_; }
+  [[nodiscard]] Traffic traffic() const { return traffic_; }
+  [[nodiscard]] std::span<const Box> arrivals(std::size_t block) const { return arrivals_[block]; }
+
+  /// Makes the launches, for buffers that hold `sends` and `receives`.
+  void use_buffers(std::byte* out, std::byte* in);
+
+  /// With or without the copies between this rank's blocks.
+  void pack(bool copies, StreamView<Backend> stream) const {
+    pack_.run(copies ? 0 : first_copies_.back(), pack_.size(), stream);
+  }
+  void copy_into(std::size_t block, StreamView<Backend> stream) const {
+    pack_.run(first_copies_[block], first_copies_[block + 1], stream);
+  }
+  void unpack(StreamView<Backend> stream) const { unpack_.run(stream); }
+
+ private:
+  /// None for another rank's block.
+  [[nodiscard]] const BlockState* own(std::size_t block) const;
+  std::size_t reserve(const Route& route);
+
+  const Partition* partition_;
+  Blocks<Backend> blocks_;
+  std::map<std::size_t, std::size_t> positions_;  ///< In `blocks_`, by the block's number.
+  bool odd_;
+  std::vector<Route> routes_;
+  std::vector<std::size_t> places_;  ///< Of each route in its message.
+
+  Parcels sends_;
+  Parcels receives_;
+  Traffic traffic_;
+  std::vector<std::vector<Box>> arrivals_;
+  Copies<Backend> pack_;  ///< The copies into each block, then those into messages.
+  std::vector<std::size_t> first_copies_;  ///< Of each of those groups.
+  Copies<Backend> unpack_;
+};
+
+}  // namespace limen::detail
