@@ -197,7 +197,7 @@ typename DomainCourse<Backend>::Round DomainCourse<Backend>::round(const Way& wa
     if ((std::is_same_v<Backend, Cpu> && !arrivals.empty()) || analysis_.first_fused > 1 ||
         own.begin.x % vector_length<float> != 0)
       clear = {};
-    round.early.push_back({k, clear, {}});
+    if (clear.count() > 0) round.early.push_back({k, clear, {}});
     for (Box slab : shell(own, clear)) {
       if (slab.count() == 0) continue;
       slab.begin.x -= slab.begin.x % vector_length<float>;  // as tiles move whole vectors
@@ -206,7 +206,6 @@ typename DomainCourse<Backend>::Round DomainCourse<Backend>::round(const Way& wa
   }
   for (std::vector<Piece>* pieces : {&round.early, &round.late}) {
     for (Piece& piece : *pieces) {
-      if (piece.stored.count() == 0) continue;
       piece.tiles =
           way.courses[piece.block].tiles(piece.stored, steps > 1, static_cast<int>(pieces->size()));
     }
@@ -246,26 +245,21 @@ void DomainCourse<Backend>::list_step(const Way& way, const Domain<Backend>& dom
 template <class Backend>
 void DomainCourse<Backend>::pass(const Way& way, const Round& round, const Domain<Backend>& domain,
                                  int steps, int ahead, StreamView<Backend> stream) {
-  // Where no pass writes what the exchange reads, one block's copies overlap with others' passes.
-  const bool staggered =
-      std::is_same_v<Backend, Gpu> && !analysis_.in_place && analysis_.changing.size() == 1;
-  const auto run = [&](const std::vector<Piece>& pieces, bool copies) {
+  const auto run = [&](const std::vector<Piece>& pieces) {
     lanes_.spread(pieces.size(), stream, [&](std::size_t k, StreamView<Backend> lane) {
       Piece piece = pieces[k];
-      if (copies) round.exchange.copy_into(piece.block, lane);
-      if (piece.stored.count() == 0) return;
       piece.tiles.steps = steps;
       const BlockState& block = *domain.blocks()[piece.block].state();
       way.courses[piece.block].pass(way.wide ? *block.wide : block, ahead, piece.tiles,
                                     piece.stored, lane);
     });
   };
-  round.exchange.start(ahead > 0, !staggered, stream);
-  run(round.early, staggered);
+  round.exchange.start(ahead > 0, stream);
+  run(round.early);
   round.exchange.finish(stream);
   for (std::size_t k = 1; k < analysis_.first_fused; ++k)
     stepper_->run_kernel(k, domain, Part::all, stream);
-  run(round.late, false);
+  run(round.late);
 }
 
 template <class Backend>

@@ -41,7 +41,7 @@ class DomainCourse {
     Box stored;
     Tiles tiles;
   };
-  /// An exchange, each block's piece that needs nothing from other ranks, and the other pieces.
+  /// An exchange, the pieces that need nothing from other ranks, and the others.
   struct Round {
     Exchange<Backend> exchange;
     std::vector<Piece> early{};

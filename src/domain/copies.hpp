@@ -52,15 +52,11 @@ class Copies {
   /// No copy may write what another reads or writes.
   explicit Copies(const std::vector<Copy>& copies);
 
-  [[nodiscard]] std::size_t size() const { return first_units_.size() - 1; }
-  void run(StreamView<Backend> stream) const { run(0, size(), stream); }
-  /// Those from `begin` up to, and without, `end`.
-  void run(std::size_t begin, std::size_t end, StreamView<Backend> stream) const;
+  void run(StreamView<Backend> stream) const;
 
  private:
   Buffer<CutCopy, Backend> copies_;
-  Buffer<std::uint32_t, Backend> owners_;     ///< Of each unit.
-  std::vector<std::int64_t> first_units_{0};  ///< Of each copy, and then the end.
+  Buffer<std::uint32_t, Backend> owners_;  ///< Of each unit.
 };
 
 }  // namespace limen::detail

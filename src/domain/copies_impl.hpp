@@ -122,18 +122,15 @@ template <class Backend>
 Copies<Backend>::Copies(const std::vector<Copy>& copies) {
   std::vector<CutCopy> cut;
   std::vector<std::uint32_t> owners;
-  for (const Copy& copy : copies) {
-    cut_copy(in_wide_elements(copy), cut, owners);
-    first_units_.push_back(std::ssize(owners));
-  }
+  for (const Copy& copy : copies) cut_copy(in_wide_elements(copy), cut, owners);
   copies_ = to_backend<Backend>(cut);
   owners_ = to_backend<Backend>(owners);
 }
 
 template <class Backend>
-void Copies<Backend>::run(std::size_t begin, std::size_t end, StreamView<Backend> stream) const {
-  const IndexBox<2> items{{0, first_units_[begin]},
-                          {std::is_same_v<Backend, Gpu> ? copy_lanes : 1, first_units_[end]}};
+void Copies<Backend>::run(StreamView<Backend> stream) const {
+  const IndexBox<2> items{.end = {std::is_same_v<Backend, Gpu> ? copy_lanes : 1,
+                                  static_cast<std::int64_t>(owners_.size())}};
   parallel_for(stream, items, CopyUnits<Backend>{copies_.data(), owners_.data()});
 }
 

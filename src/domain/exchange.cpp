@@ -41,14 +41,14 @@ class Exchange<Backend>::State {
     if (wait_) wait_();
   }
 
-  void start(bool next, bool copies, StreamView<Backend> stream) {
+  void start(bool next, StreamView<Backend> stream) {
     if (started_ != nullptr) throw Error("an exchange was started again before it had finished");
     if (Graph::capturing() && ranks_.size() > 1)
       throw Error("an exchange between ranks waits on the host, and so cannot be captured");
     if (revision() != revision_) plan();
     const bool odd = is_odd();
     started_ = &packings_[odd != next ? 1 : 0];
-    started_->pack(copies, stream);
+    started_->pack(stream);
     if (ranks_.size() == 1) return;
 
     packed_.record(stream);
@@ -56,10 +56,6 @@ class Exchange<Backend>::State {
     if (staged_) copy(out_.staging.data(), out_.packed.data(), started_->sends().bytes(), side_);
     // MPI knows no streams, so a GPU's messages start only once the host can wait.
     if (!on_gpu) send();
-  }
-
-  void copy_into(std::size_t block, StreamView<Backend> stream) const {
-    started_->copy_into(block, stream);
   }
 
   void finish(StreamView<Backend> stream) {
@@ -186,14 +182,9 @@ Exchange<Backend>::Exchange(const Domain<Backend>& domain, const Halo& halo) {
 }
 
 template <class Backend>
-void Exchange<Backend>::start(bool next, bool copies, StreamView<Backend> stream) const {
-  state_->start(next, copies, stream);
+void Exchange<Backend>::start(bool next, StreamView<Backend> stream) const {
+  state_->start(next, stream);
   if (Graph::capturing()) State::guard_replays(state_);
-}
-
-template <class Backend>
-void Exchange<Backend>::copy_into(std::size_t block, StreamView<Backend> stream) const {
-  state_->copy_into(block, stream);
 }
 
 template <class Backend>

@@ -72,7 +72,7 @@ void Packing<Backend>::use_buffers(std::byte* out, std::byte* in) {
   const std::vector<Message> sends = sends_.messages(out);
   const std::vector<Message> receives = receives_.messages(in);
   traffic_.messages = std::ssize(sends);
-  std::vector<std::vector<Copy>> groups(blocks_.size() + 1);
+  std::vector<Copy> pack;
   std::vector<Copy> unpack;
   for (std::size_t k = 0; k < routes_.size(); ++k) {
     const Route& route = routes_[k];
@@ -87,19 +87,9 @@ void Packing<Backend>::use_buffers(std::byte* out, std::byte* in) {
                     array(route.from_block, route.from, receives), route.to.size(), element};
     const BlockState* const from = own(route.from_block);
     const BlockState* const to = own(route.to_block);
-    if (from == nullptr) {
-      unpack.push_back(copy);
-    } else if (to == nullptr) {
-      groups.back().push_back(copy);
-    } else {
-      groups[positions_.at(route.to_block)].push_back(
-          std::is_same_v<Backend, Gpu> ? in_whole_sectors(copy, route, *from, *to) : copy);
-    }
-  }
-  std::vector<Copy> pack;
-  for (const std::vector<Copy>& group : groups) {
-    first_copies_.push_back(pack.size());
-    pack.insert(pack.end(), group.begin(), group.end());
+    const bool widens = std::is_same_v<Backend, Gpu> && from != nullptr && to != nullptr;
+    (from == nullptr ? unpack : pack)
+        .push_back(widens ? in_whole_sectors(copy, route, *from, *to) : copy);
   }
   pack_ = Copies<Backend>(pack);
   unpack_ = Copies<Backend>(unpack);

@@ -28,13 +28,8 @@ class Packing {
   /// Makes the launches, for buffers that hold `sends` and `receives`.
   void use_buffers(std::byte* out, std::byte* in);
 
-  /// With or without the copies between this rank's blocks.
-  void pack(bool copies, StreamView<Backend> stream) const {
-    pack_.run(copies ? 0 : first_copies_.back(), pack_.size(), stream);
-  }
-  void copy_into(std::size_t block, StreamView<Backend> stream) const {
-    pack_.run(first_copies_[block], first_copies_[block + 1], stream);
-  }
+  /// This makes the copies between the rank's own blocks too.
+  void pack(StreamView<Backend> stream) const { pack_.run(stream); }
   void unpack(StreamView<Backend> stream) const { unpack_.run(stream); }
 
  private:
@@ -53,8 +48,7 @@ class Packing {
   Parcels receives_;
   Traffic traffic_;
   std::vector<std::vector<Box>> arrivals_;
-  Copies<Backend> pack_;  ///< The copies into each block, then those into messages.
-  std::vector<std::size_t> first_copies_;  ///< Of each of those groups.
+  Copies<Backend> pack_;
   Copies<Backend> unpack_;
 };
 

@@ -29,7 +29,7 @@ class Exchange {
   Exchange(const Domain<Backend>& domain, const Halo& halo);
 
   /// Queues one launch, which packs the messages and makes the copies between this rank's blocks.
-  void start(StreamView<Backend> stream = {}) const { start(false, true, stream); }
+  void start(StreamView<Backend> stream = {}) const { start(false, stream); }
   /// Waits on the host for the messages, while the stream goes on with what was queued since
   /// `start`. Then queues one launch that unpacks them.
   void finish(StreamView<Backend> stream = {}) const;
@@ -37,11 +37,8 @@ class Exchange {
   [[nodiscard]] Traffic traffic() const;
 
   // For schemes.
-  /// `next`: of the arrays that the following step would find current. Without `copies`, those
-  /// between this rank's blocks are left to `copy_into`.
-  void start(bool next, bool copies, StreamView<Backend> stream) const;
-  /// Before `finish`.
-  void copy_into(std::size_t block, StreamView<Backend> stream) const;
+  /// `next`: of the arrays that the following step would find current.
+  void start(bool next, StreamView<Backend> stream) const;
   /// The ghost cells of one of this rank's blocks that `finish` sets.
   [[nodiscard]] std::span<const Box> arrivals(std::size_t block) const;
 
