@@ -95,8 +95,8 @@ double pinned_bandwidth(std::int64_t bytes) {
   Buffer<std::byte, Device> device(count);
   PinnedBuffer<std::byte> host(count);
   const Work work = [&] {
-    copy(host.data(), device.data(), count);
-    copy(device.data(), host.data(), count);
+    limen::copy(host.data(), device.data(), count);
+    limen::copy(device.data(), host.data(), count);
   };
   return 2 * static_cast<double>(bytes) / median_seconds({work}, synchronize<Device>)[0];
 }
