@@ -74,16 +74,13 @@ std::vector<Route> routes_of(const Partition& partition, int rank, const Halo& h
   int widest = 0;
   for (const HaloRead& read : halo) widest = std::max(widest, sample.find(read.field).ghost);
 
-  const auto blocks = blocks_around(partition, rank, sample.geometry.layers(widest));
-
-  // By component first: both ends of a block's rows are then read and written at about one time.
   std::vector<Route> routes;
-  for (const auto& [value, depths] : layers) {
-    const auto& [name, component] = value;
-    const StoredField& field = sample.find(name);
-    for (const std::size_t block : blocks) {
-      const Cell origin = partition.cells(block).begin;
-      const Box interior{{}, partition.cells(block).size()};
+  for (const std::size_t block : blocks_around(partition, rank, sample.geometry.layers(widest))) {
+    const Cell origin = partition.cells(block).begin;
+    const Box interior{{}, partition.cells(block).size()};
+    for (const auto& [value, depths] : layers) {
+      const auto& [name, component] = value;
+      const StoredField& field = sample.find(name);
       const Box memory = interior.grown(sample.geometry.layers(field.ghost));
       const Box held = common(memory, memory.moved(-field.place(component, odd).shift));
       for (int d = 1; d < most_directions; ++d) {
