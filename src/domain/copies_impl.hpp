@@ -16,9 +16,9 @@ inline constexpr std::uint32_t copy_lanes = 256;
 inline constexpr std::uint32_t copy_unit = copy_depth * copy_lanes;
 inline constexpr int widest_element = 16;
 
-template <int Bytes>
-struct alignas(Bytes) CopiedElement {
-  Array<std::uint16_t, Bytes / 2> halves;
+struct alignas(widest_element) WidestElement {
+  std::uint64_t low;
+  std::uint64_t high;
 };
 
 template <class Backend>
@@ -33,52 +33,51 @@ struct CopyUnits {
             static_cast<int>(y.quotient)};
   }
 
-  template <int Bytes>
+  /// `copy` is the caller's own, which no store can change.
+  template <class Element>
   LIMEN_INLINE static void take(const CutCopy& copy, std::uint32_t first) {
-    using Element = CopiedElement<Bytes>;
     if constexpr (std::is_same_v<Backend, Gpu>) {
-      const ByteArray to = copy.to;
-      const std::uint32_t count = copy.count;
       Array<Element, copy_depth> values{};
-      Array<Cell, copy_depth> cells{};
+      Array<std::int64_t, copy_depth> places{};
       for (std::uint32_t k = 0; k < copy_depth; ++k) {
-        if (first + k * copy_lanes >= count) break;
-        cells[k] = cell_of(copy, first + k * copy_lanes);
-        values[k] =
-            *reinterpret_cast<const Element*>(copy.from.first + copy.from.stride.to(cells[k]));
+        const Cell cell = cell_of(copy, first + k * copy_lanes);
+        places[k] = copy.to.stride.to(cell);
+        if (first + k * copy_lanes < copy.count)
+          values[k] =
+              *reinterpret_cast<const Element*>(copy.from.first + copy.from.stride.to(cell));
       }
       for (std::uint32_t k = 0; k < copy_depth; ++k) {
-        if (first + k * copy_lanes >= count) break;
-        *reinterpret_cast<Element*>(to.first + to.stride.to(cells[k])) = values[k];
+        if (first + k * copy_lanes < copy.count)
+          *reinterpret_cast<Element*>(copy.to.first + places[k]) = values[k];
       }
     } else {
-      const CutCopy own = copy;  // which no store can change
-      Cell cell = cell_of(own, first);
-      for (auto left = smaller(copy_unit, static_cast<int>(own.count - first)); left > 0;) {
-        const int length = smaller(left, own.size.x - cell.x);
-        std::byte* const to = own.to.first + own.to.stride.to(cell);
-        const std::byte* const from = own.from.first + own.from.stride.to(cell);
+      Cell cell = cell_of(copy, first);
+      for (auto left = smaller(copy_unit, static_cast<int>(copy.count - first)); left > 0;) {
+        const int length = smaller(left, copy.size.x - cell.x);
+        std::byte* const to = copy.to.first + copy.to.stride.to(cell);
+        const std::byte* const from = copy.from.first + copy.from.stride.to(cell);
         for (int x = 0; x < length; ++x)
-          __builtin_memcpy(to + x * own.to.stride.x, from + x * own.from.stride.x, sizeof(Element));
+          __builtin_memcpy(to + x * copy.to.stride.x, from + x * copy.from.stride.x,
+                           sizeof(Element));
         left -= length;
-        cell = cell.y + 1 < own.size.y ? Cell{0, cell.y + 1, cell.z} : Cell{0, 0, cell.z + 1};
+        cell = cell.y + 1 < copy.size.y ? Cell{0, cell.y + 1, cell.z} : Cell{0, 0, cell.z + 1};
       }
     }
   }
 
   LIMEN_INLINE void operator()(std::int64_t lane, std::int64_t unit) const {
-    const CutCopy& copy = copies[owners[unit]];
+    const CutCopy copy = copies[owners[unit]];
     const std::uint32_t first = (static_cast<std::uint32_t>(unit) - copy.first_unit) * copy_unit +
                                 static_cast<std::uint32_t>(lane);
     switch (copy.element) {
       case 2:
-        return take<2>(copy, first);
+        return take<std::uint16_t>(copy, first);
       case 4:
-        return take<4>(copy, first);
+        return take<std::uint32_t>(copy, first);
       case 8:
-        return take<8>(copy, first);
+        return take<std::uint64_t>(copy, first);
       default:
-        return take<widest_element>(copy, first);
+        return take<WidestElement>(copy, first);
     }
   }
 };
