@@ -51,7 +51,8 @@ need_packages() {
   [[ ${#missing[@]} -eq 0 ]] || apt_install "${missing[@]}"
 }
 
-# Prints the build tools, pyproject.toml's dependencies and those of the named extras.
+# Prints the build tools, pyproject.toml's dependencies and those of the named extras; or, with
+# --wheel, what building and installing limen's wheel needs.
 requirements() {
   python3 - "$@" <<'PYTHON'
 import pathlib, sys
@@ -59,7 +60,10 @@ try:
     import tomllib
 except ImportError:  # Python 3.10
     from pip._vendor import tomli as tomllib
-project = tomllib.loads(pathlib.Path("pyproject.toml").read_text("utf-8"))["project"]
+file = tomllib.loads(pathlib.Path("pyproject.toml").read_text("utf-8"))
+project = file["project"]
+if sys.argv[1:] == ["--wheel"]:
+    sys.exit(print(*file["build-system"]["requires"], *project["dependencies"], sep="\n"))
 def extra(name):
     for entry in project["optional-dependencies"][name]:
         yield from extra(entry[6:-1]) if entry.startswith("limen[") else [entry]
@@ -93,6 +97,17 @@ need_toolchain() {
     libcli11-dev=CLI/CLI.hpp nlohmann-json3-dev=nlohmann/json.hpp libstb-dev=stb/stb_image_write.h \
     libgtest-dev=gtest/gtest.h libgmock-dev=gmock/gmock.h
   need_python "$@"
+}
+
+# The tests of installation make environments of their own, from these wheels.
+need_wheels() {
+  local wanted folder=$root/build/wheels
+  wanted=$(requirements --wheel)
+  local download=(python3 -m pip download --quiet --dest "$folder" --find-links "$folder" -r /dev/stdin)
+  mkdir -p "$folder"
+  "${download[@]}" --no-index <<<"$wanted" &>/dev/null || "${download[@]}" <<<"$wanted" >&2
+  export PIP_NO_INDEX=1 PIP_FIND_LINKS
+  PIP_FIND_LINKS=$(python3 -c 'import pathlib, sys; print(pathlib.Path(sys.argv[1]).as_uri())' "$folder")
 }
 
 need_blas() { need_packages libopenblas-dev=cblas.h liblapacke-dev=lapacke.h; }

@@ -15,8 +15,8 @@ Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const G
   const std::int64_t at_once = std::int64_t{gpu.multiprocessors} * kernel.resident;
 
   // Neighbours that start together drift apart, and then each fetches its halo from memory.
-  // A small block has fewer of them.
-  const int longest_shared_chunk = request.side_by_side > 1 ? 64 : 52;
+  // A narrow block has fewer of them.
+  const int longest_shared_chunk = size.x <= 128 && size.y <= 128 ? 64 : 52;
   const int least_chunks =
       kernel.shares_halos ? std::min(pieces(size.z, longest_shared_chunk), most_chunks) : 1;
 

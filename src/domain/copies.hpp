@@ -42,6 +42,7 @@ struct CutCopy : Copy {
   Divider row;
   Divider rows;
   std::uint32_t count = 0;
+  std::uint32_t unit = 0;  ///< Elements in each.
   std::uint32_t first_unit = 0;
 };
 

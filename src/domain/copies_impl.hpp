@@ -10,10 +10,8 @@
 
 namespace limen::detail {
 
-/// A GPU thread has this many elements under way, which lie a unit's lanes apart.
-inline constexpr std::uint32_t copy_depth = 4;
+/// The GPU threads that share a unit.
 inline constexpr std::uint32_t copy_lanes = 256;
-inline constexpr std::uint32_t copy_unit = copy_depth * copy_lanes;
 inline constexpr int widest_element = 16;
 
 struct alignas(widest_element) WidestElement {
@@ -35,24 +33,16 @@ struct CopyUnits {
 
   /// `copy` is the caller's own, which no store can change.
   template <class Element>
-  LIMEN_INLINE static void take(const CutCopy& copy, std::uint32_t first) {
+  LIMEN_INLINE static void take(const CutCopy& copy, std::uint32_t first, std::uint32_t end) {
     if constexpr (std::is_same_v<Backend, Gpu>) {
-      Array<Element, copy_depth> values{};
-      Array<std::int64_t, copy_depth> places{};
-      for (std::uint32_t k = 0; k < copy_depth; ++k) {
-        const Cell cell = cell_of(copy, first + k * copy_lanes);
-        places[k] = copy.to.stride.to(cell);
-        if (first + k * copy_lanes < copy.count)
-          values[k] =
-              *reinterpret_cast<const Element*>(copy.from.first + copy.from.stride.to(cell));
-      }
-      for (std::uint32_t k = 0; k < copy_depth; ++k) {
-        if (first + k * copy_lanes < copy.count)
-          *reinterpret_cast<Element*>(copy.to.first + places[k]) = values[k];
+      for (std::uint32_t item = first; item < end; item += copy_lanes) {
+        const Cell cell = cell_of(copy, item);
+        *reinterpret_cast<Element*>(copy.to.first + copy.to.stride.to(cell)) =
+            *reinterpret_cast<const Element*>(copy.from.first + copy.from.stride.to(cell));
       }
     } else {
       Cell cell = cell_of(copy, first);
-      for (auto left = smaller(copy_unit, static_cast<int>(copy.count - first)); left > 0;) {
+      for (auto left = static_cast<int>(end - first); left > 0;) {
         const int length = smaller(left, copy.size.x - cell.x);
         std::byte* const to = copy.to.first + copy.to.stride.to(cell);
         const std::byte* const from = copy.from.first + copy.from.stride.to(cell);
@@ -67,17 +57,18 @@ struct CopyUnits {
 
   LIMEN_INLINE void operator()(std::int64_t lane, std::int64_t unit) const {
     const CutCopy copy = copies[owners[unit]];
-    const std::uint32_t first = (static_cast<std::uint32_t>(unit) - copy.first_unit) * copy_unit +
-                                static_cast<std::uint32_t>(lane);
+    const std::uint32_t begin = (static_cast<std::uint32_t>(unit) - copy.first_unit) * copy.unit;
+    const std::uint32_t end = copy.count - begin < copy.unit ? copy.count : begin + copy.unit;
+    const std::uint32_t first = begin + static_cast<std::uint32_t>(lane);
     switch (copy.element) {
       case 2:
-        return take<std::uint16_t>(copy, first);
+        return take<std::uint16_t>(copy, first, end);
       case 4:
-        return take<std::uint32_t>(copy, first);
+        return take<std::uint32_t>(copy, first, end);
       case 8:
-        return take<std::uint64_t>(copy, first);
+        return take<std::uint64_t>(copy, first, end);
       default:
-        return take<WidestElement>(copy, first);
+        return take<WidestElement>(copy, first, end);
     }
   }
 };
@@ -109,12 +100,14 @@ inline void cut_copy(Copy copy, std::vector<CutCopy>& cut, std::vector<std::uint
     cut_copy(copy, cut, owners);
     return cut_copy(rest, cut, owners);
   }
+  // Memory serves the short rows of a face across x best in their order, and others in bulk.
+  const std::uint32_t unit = copy.size.x <= 2 ? copy_lanes : 4 * copy_lanes;
   const auto first_unit = static_cast<std::uint32_t>(owners.size());
-  owners.insert(owners.end(), static_cast<std::size_t>((count + copy_unit - 1) / copy_unit),
+  owners.insert(owners.end(), static_cast<std::size_t>((count + unit - 1) / unit),
                 static_cast<std::uint32_t>(cut.size()));
   cut.push_back({copy, Divider(static_cast<std::uint32_t>(copy.size.x)),
                  Divider(static_cast<std::uint32_t>(copy.size.y)),
-                 static_cast<std::uint32_t>(count), first_unit});
+                 static_cast<std::uint32_t>(count), unit, first_unit});
 }
 
 template <class Backend>

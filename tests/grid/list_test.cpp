@@ -92,7 +92,7 @@ struct RandomGrid {
     rule = rule_of(kind, std::array{D2Q5, D2Q9, D3Q7, D3Q15, D3Q19, D3Q27}.at(random() % 6));
     if (below(4) == 0) rule.directions &= static_cast<std::uint32_t>(random());
     rule.reach = 1 + below(2);
-    rule.depth = kind == Kind::cell ? rule.reach : 1;
+    rule.depth = kind == Kind::cell ? rule.reach : seed % 2;
     // Rows end just short of, on and past a word of 64 flags.
     size = {std::array{1, 2, 5, 9, 59, 60, 61, 64, 130}.at(random() % 9), 1 + below(7), 1};
     if (rule.stencil.dimensions == 3) size.z = 1 + below(6);
@@ -133,10 +133,12 @@ struct RandomGrid {
     bool wanted = false;
     bool all_inner = true;
     for (int d = 1; d < rule.stencil.size; ++d) {
-      for (int k = 1; k <= rule.depth && has_bit(rule.directions, d); ++k) {
+      for (int k = 1;
+           k <= (rule.kind == Kind::cell ? rule.depth : 1) && has_bit(rule.directions, d); ++k) {
         const Cell inside = cell - k * rule.stencil.offset(d);
         if (!is_fluid(global(inside)) || (rule.kind == Kind::link && !within(inside, 0))) continue;
         wanted |= within(inside, 0) || (rule.kind == Kind::cell && within(cell, 0));
+        wanted |= rule.kind == Kind::mean && rule.depth > 0 && within(cell, -rule.depth);
         all_inner &= within(inside, rule.reach);
         own.push_back(row_of(global(cell), d, within(inside, rule.reach)));
       }

@@ -64,10 +64,11 @@ class StreamingTile {
     const Cell plain{corner_.x + tx_ - halo, corner_.y + ty_ - halo_y, 0};
     const Cell image = wrapped(plain, marching<dimensions>(pass.period));
     column_ = {clamped(image.x, 0, size.x - 1), clamped(image.y, 0, size.y - 1), 0};
-    depth_ = column_ == image ? smaller(smaller(tx_, width - 1 - tx_), halo) : -1;
-    if (dimensions == 3) depth_ = smaller(depth_, smaller(ty_, pass.tiles.rows - 1 - ty_));
+    const Cell last = own.size() + Cell{2 * halo - 1, 2 * halo_y - 1, 0};  // that any step needs
+    depth_ = column_ == image ? smaller(smaller(tx_, last.x - tx_), halo) : -1;
+    if (dimensions == 3) depth_ = smaller(depth_, smaller(ty_, last.y - ty_));
     if (ty_ >= pass.tiles.rows) depth_ = -1;
-    if (depth_ == halo && plain.x < own.end.x && plain.y < own.end.y) ++depth_;
+    if (depth_ == halo) ++depth_;
     depth_ = kept_in_register(depth_);
     tx_ = kept_in_register(tx_);
     ty_ = kept_in_register(ty_);

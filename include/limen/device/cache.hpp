@@ -8,6 +8,13 @@
 
 namespace limen {
 
+/// Whether `load_with_neighbours` is more than a load on this vendor's cards.
+#ifdef __HIP_PLATFORM_AMD__
+inline constexpr bool loads_neighbours = false;
+#else
+inline constexpr bool loads_neighbours = true;
+#endif
+
 /// Loads a value, and has the cache fetch the 256 bytes around it from memory in one go.
 template <class T>
 LIMEN_INLINE T load_with_neighbours(const T* from) {

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 
 #include <limen/device/launch.hpp>
 #include <limen/execute/executor_members.hpp>
+#include <limen/execute/gpu_in_place.hpp>
 #include <limen/execute/gpu_measure.hpp>
 #include <limen/execute/packet.hpp>
 #include <limen/execute/rim_order.hpp>
@@ -15,7 +17,10 @@ namespace limen::detail {
 template <class Kernel>
 inline constexpr auto threads_of = static_cast<std::uint32_t>(Kernel::traits.threads);
 
-template <class Kernel, class Number, bool Packets, class Source>
+/// What a thread of a sweep takes.
+enum class Item : std::uint8_t { cell, cell_in_place, packet };
+
+template <class Kernel, class Number, Item Taken, class Source>
 __global__ __launch_bounds__(threads_of<Kernel>) void sweep_kernel(
     const LIMEN_GRID_CONSTANT Source source, const ConstantsOf<Kernel, Number> k,
     std::uint32_t first_unit, const UnitOrder<Source> order) {
@@ -29,9 +34,12 @@ __global__ __launch_bounds__(threads_of<Kernel>) void sweep_kernel(
       return;
     }
   }
-  if constexpr (Packets) {
+  if constexpr (Taken == Item::packet) {
     if (!Box{slab.first, slab.box.end}.contains(corner)) return;
     sweep_packet<Kernel, Number>(source.job(unit), slab.box, corner, k);
+  } else if constexpr (Taken == Item::cell_in_place) {
+    InPlaceSite<Kernel, Number> site{{{source.job(unit), corner}}};
+    if (slab.box.contains(corner)) Kernel::template apply<Real<Number>>(site, k);
   } else {
     if (slab.box.contains(corner)) sweep_cell<Kernel, Number>(source.job(unit), corner, k);
   }
@@ -69,9 +77,15 @@ struct Loops<Gpu> {
     if constexpr (!is_sweep<Kernel>) {
       kernel = list_kernel<Kernel, Number, Source>;
     } else {
-      constexpr bool has_packets = packet_planes<Kernel, Number> > 0;
-      kernel = source.rows == Rows::aligned ? sweep_kernel<Kernel, Number, has_packets, Source>
-                                            : sweep_kernel<Kernel, Number, false, Source>;
+      kernel = sweep_kernel<Kernel, Number, Item::cell, Source>;
+      if constexpr (packet_planes<Kernel, Number> > 0) {
+        if (source.rows == Rows::aligned)
+          kernel = sweep_kernel<Kernel, Number, Item::packet, Source>;
+      } else if constexpr (may_stream_in_place<Kernel> &&
+                           std::is_same_v<Source, OneBlock<Kernel>>) {
+        if (streams_in_place(source.only_job))
+          kernel = sweep_kernel<Kernel, Number, Item::cell_in_place, Source>;
+      }
     }
     constexpr std::uint32_t most = UINT32_MAX / threads_of<Kernel>;  // HIP's limit
     for (std::uint32_t first = 0; first < source.units; first += most) {

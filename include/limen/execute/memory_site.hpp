@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <limen/device/cache.hpp>
 #include <limen/execute/executor.hpp>
 #include <limen/execute/site.hpp>
 #include <limen/execute/unrolled.hpp>
@@ -85,10 +84,7 @@ struct MemorySite : SiteBase<Kernel, Number> {
   template <int Slot, int X, int Y, int Z, int C>
   [[nodiscard]] LIMEN_INLINE auto load() const {
     const auto* at = this->job.template address<Number, Slot, C, UnitStride>(this->cell, {X, Y, Z});
-    // Neighbouring warps pull the rest of those bytes, which rows that are out of line split.
-    constexpr bool streamed = is_sweep<Kernel> && holds_populations<Kernel, Slot>;
-    return static_cast<Real<Stored<Kernel, Number, Slot>>>(streamed ? load_with_neighbours(at)
-                                                                    : *at);
+    return static_cast<Real<Stored<Kernel, Number, Slot>>>(*at);
   }
   template <int Slot, int X, int Y, int Z, int C, class Value>
   LIMEN_INLINE void store(Value value) {
