@@ -75,12 +75,12 @@ DomainCourse<Backend>::DomainCourse(const Stepper<Backend>& stepper, const Domai
 
 template <class Backend>
 std::string DomainCourse<Backend>::obstacle(Schedule schedule) {
-  std::optional<Way>& known = ways_[static_cast<std::size_t>(schedule)];
+  std::unique_ptr<Way>& known = ways_[static_cast<std::size_t>(schedule)];
   if (!known && Graph::capturing()) {
     throw Error(stepper_->name() +
                 std::string(": call plan with this domain before capturing its steps"));
   }
-  if (!known) known = prepare(schedule, Domain<Backend>(domain_.lock()));
+  if (!known) known = std::make_unique<Way>(prepare(schedule, Domain<Backend>(domain_.lock())));
   return known->obstacle;
 }
 
@@ -115,9 +115,9 @@ typename DomainCourse<Backend>::Way DomainCourse<Backend>::prepare(
   way.steps =
       INT32_MAX -
       static_cast<int>(domain.ranks().largest(static_cast<std::uint64_t>(INT32_MAX - way.steps)));
-  way.constants.emplace(domain, halo(way, false, way.steps));
-  way.single = round(way, domain, 1);
-  if (way.steps > 1) way.several = round(way, domain, way.steps);
+  way.constants = std::make_unique<Exchange<Backend>>(domain, halo(way, false, way.steps));
+  way.single = std::make_unique<Round>(round(way, domain, 1));
+  if (way.steps > 1) way.several = std::make_unique<Round>(round(way, domain, way.steps));
   return way;
 }
 

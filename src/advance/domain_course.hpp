@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -53,9 +53,9 @@ class DomainCourse {
     int steps = 1;
     bool wide = false;
     std::vector<Course<Backend>> courses{};  ///< None where lists do all.
-    std::optional<Exchange<Backend>> constants{};
-    std::optional<Round> single{};
-    std::optional<Round> several{};
+    std::unique_ptr<Exchange<Backend>> constants{};
+    std::unique_ptr<Round> single{};
+    std::unique_ptr<Round> several{};
   };
 
   [[nodiscard]] const Way& way(Schedule schedule) const {
@@ -77,7 +77,7 @@ class DomainCourse {
   std::weak_ptr<typename Domain<Backend>::State> domain_;
   Participants scheme_;  ///< As on the first block, but idle only if so on all.
   Analysis analysis_;
-  std::array<std::optional<Way>, 4> ways_;
+  std::array<std::unique_ptr<Way>, 4> ways_;
   Lanes<Backend> lanes_;
 };
 

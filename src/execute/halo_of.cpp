@@ -23,7 +23,9 @@ Halo halo_of(std::span<const FieldUse> kernels) {
       sweep_reach = std::max(sweep_reach, kernel.facts->reach);
   }
   Halo halo;
-  for (const auto& [facts, fields] : kernels) {
+  for (const FieldUse& kernel : kernels) {
+    const Facts* const facts = kernel.facts;
+    const std::vector<std::string>& fields = kernel.fields;
     for (const Access& access : facts->reads) {
       const auto slot = static_cast<std::size_t>(access.slot);
       const auto add = [&](Cell offset) {
