@@ -26,7 +26,9 @@ class DomainCourse {
   std::string obstacle(Schedule schedule);
   void keep_only(Schedule schedule);
 
-  [[nodiscard]] int steps_per_pass(Schedule schedule) const { return way(schedule).steps; }
+  [[nodiscard]] int steps_per_pass(Schedule schedule) const {
+    return schedule == Schedule::tiled ? way(schedule).steps : 1;
+  }
   [[nodiscard]] const Analysis& analysis() const { return analysis_; }
 
   void start(Schedule schedule, const Domain<Backend>& domain, std::int64_t steps,
