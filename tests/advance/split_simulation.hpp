@@ -137,7 +137,9 @@ void try_random_splits(const Ranks& ranks) {
   for (int seed = first; seed < first + count; ++seed) {
     const World world(seed, Case<Backend>::needs);
     if (Box{{}, world.size}.count() < ranks.size()) continue;
-    expect_the_bits_of_one_block<Case, Backend>(world, random_split(world, seed, ranks));
+    DomainOptions split = random_split(world, seed, ranks);
+    split.halo = Case<Backend>::needs.halo;
+    expect_the_bits_of_one_block<Case, Backend>(world, split);
     if (ranks.sum(::testing::Test::HasFailure() ? 1 : 0) > 0) return;
   }
 }

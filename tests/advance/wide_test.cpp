@@ -39,7 +39,7 @@ struct StarCase : StencilCase<float, B, Star, StarStep, StarHold> {
 
 template <class B>
 struct RampCase : StencilCase<float, B, Ramp, StarStep, RampHold> {
-  static constexpr Needs needs{.ghost = 2};
+  static constexpr Needs needs{.ghost = 2, .halo = 6};
 };
 
 template <class B>

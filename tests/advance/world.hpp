@@ -22,6 +22,7 @@ struct Needs {
   int thick = 0;  ///< The first boundary, counted from 1, that cannot have walls one cell thick.
   int components = 1;
   bool west_inlet = false;  ///< The last boundary has the west side, and nothing else.
+  int halo = 4;             ///< That a pass on a domain needs.
 };
 
 /// How boundaries get their lists.
