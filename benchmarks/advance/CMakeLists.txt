@@ -1,3 +1,3 @@
 limen_add_kernels(bench_advance_kernels SPEC kernels.py)
-limen_add_program(bench_advance SOURCES main.cpp LIBRARIES bench_grids bench_advance_kernels)
+limen_add_program(bench_advance SOURCES rows.cpp LIBRARIES bench_grids bench_advance_kernels)
 set_target_properties(bench_advance_kernels bench_advance PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -2,7 +2,7 @@ set(LIMEN_BENCHMARK_PEERS "" CACHE PATH "The folder that benchmarks/peers.py has
 set(LIMEN_BENCHMARK_SHRINK 1 CACHE STRING "Divides the sides of the benchmarks' grids")
 
 add_library(bench_report STATIC EXCLUDE_FROM_ALL)
-limen_target_sources(bench_report peer_kernel.cpp report.cpp timing.cpp)
+limen_target_sources(bench_report main.cpp peer_kernel.cpp report.cpp timing.cpp)
 target_include_directories(bench_report PUBLIC .)
 target_link_libraries(bench_report PUBLIC limen::device)
 

@@ -45,6 +45,9 @@ class Report {
   bool failed_ = false;
 };
 
+/// Each program defines this, and main.cpp calls it.
+void add_rows(Report& report);
+
 /// The card's name, or the number of CPU threads.
 template <class Backend>
 std::string device_name();

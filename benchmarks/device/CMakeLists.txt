@@ -3,7 +3,7 @@ if(NOT LIMEN_GPU_API STREQUAL "CUDA" OR NOT TARGET CUDA::cublas)
   return()
 endif()
 
-limen_add_program(bench_device SOURCES main.cu LIBRARIES bench_report)
+limen_add_program(bench_device SOURCES rows.cu LIBRARIES bench_report)
 if(TARGET limen::blas)
   target_link_libraries(bench_device PRIVATE limen::blas)
   target_compile_definitions(bench_device PRIVATE LIMEN_BENCHMARK_BLAS)

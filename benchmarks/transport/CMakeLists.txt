@@ -1,3 +1,3 @@
 limen_add_kernels(bench_transport_kernels SPEC kernels.py)
-limen_add_program(bench_transport SOURCES main.cpp LIBRARIES bench_grids bench_transport_kernels)
+limen_add_program(bench_transport SOURCES rows.cpp LIBRARIES bench_grids bench_transport_kernels)
 set_target_properties(bench_transport_kernels bench_transport PROPERTIES EXCLUDE_FROM_ALL ON)

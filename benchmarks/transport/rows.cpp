@@ -179,6 +179,8 @@ auto points(bool spreads) {
   };
 }
 
+}  // namespace
+
 void add_rows(Report& report) {
   const auto row = [&](const char* name, Extent extent, Target target, const auto& measure) {
     add_row(report, "coupled", name, extent, target, measure);
@@ -215,11 +217,4 @@ void add_rows(Report& report) {
   row("spreading from points", {256, 256, 256}, {}, points(true));
 }
 
-}  // namespace
 }  // namespace limen::benchmark
-
-int main(int argc, char** argv) {
-  limen::benchmark::Report report(argc, argv);
-  limen::benchmark::add_rows(report);
-  return report.exit_status();
-}

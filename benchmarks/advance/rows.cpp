@@ -215,6 +215,8 @@ Result cooled_pack(Extent extent) {
   return p.timed(ours, Schedule::automatic, values_of(twin, p.field));
 }
 
+}  // namespace
+
 void add_rows(Report& report) {
   const Extent large{512, 512, 512};
   const Extent medium{384, 384, 384};
@@ -245,11 +247,4 @@ void add_rows(Report& report) {
   }
 }
 
-}  // namespace
 }  // namespace limen::benchmark
-
-int main(int argc, char** argv) {
-  limen::benchmark::Report report(argc, argv);
-  limen::benchmark::add_rows(report);
-  return report.exit_status();
-}

@@ -146,6 +146,8 @@ Result cell_memory(Extent extent) {
   return bytes_each(free, block.geometry().with_ghosts(1).count());
 }
 
+}  // namespace
+
 void add_rows(Report& report) {
   const Extent large{512, 512, 512};
   for (const auto& [name, shape] : {std::pair{"box", Shape::box}, {"spheres", Shape::spheres}}) {
@@ -174,11 +176,4 @@ void add_rows(Report& report) {
   }
 }
 
-}  // namespace
 }  // namespace limen::benchmark
-
-int main(int argc, char** argv) {
-  limen::benchmark::Report report(argc, argv);
-  limen::benchmark::add_rows(report);
-  return report.exit_status();
-}

@@ -165,7 +165,9 @@ void compare_gemm(Comparison& table, StreamView<Gpu> stream, const char* type, P
 }
 #endif
 
-void compare_all(Report& report) {
+}  // namespace
+
+void add_rows(Report& report) {
   const Stream<Gpu> stream;
   Comparison table{report, stream};
   compare_launch(table, stream);
@@ -192,14 +194,4 @@ void compare_all(Report& report) {
 #endif
 }
 
-}  // namespace
 }  // namespace limen::benchmark
-
-int main(int argc, char** argv) try {
-  limen::benchmark::Report report(argc, argv);
-  limen::benchmark::compare_all(report);
-  return report.exit_status();
-} catch (const limen::Error& error) {
-  std::cerr << "bench_device: " << error.what() << '\n';
-  return 2;
-}

@@ -92,6 +92,8 @@ void add_collisions(Report& report, Extent extent) {
   (add_row(report, "P4", Kernels::traits.name, extent, roofline, collision<Kernels>()), ...);
 }
 
+}  // namespace
+
 void add_rows(Report& report) {
   using Trt = TrtD3Q19Kernel;
   const Extent large{512, 512, 512};
@@ -113,11 +115,4 @@ void add_rows(Report& report) {
                collision<Trt, float, Cpu>());
 }
 
-}  // namespace
 }  // namespace limen::benchmark
-
-int main(int argc, char** argv) {
-  limen::benchmark::Report report(argc, argv);
-  limen::benchmark::add_rows(report);
-  return report.exit_status();
-}
