@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <limen/device/device.hpp>
@@ -25,6 +26,11 @@ inline constexpr std::array changes{Change::nothing,    Change::parameters, Chan
 template <class Run>
 void play(Run& run, World world, const std::function<void(int)>& take_steps,
           const std::function<bool(const World&)>& look) {
+  if (small_runs()) {
+    take_steps(world.steps_of_each_kind());
+    look(world);
+    return;
+  }
   for (const Change change : changes) {
     take_steps(world.least_steps + (world.below(8) == 0 ? 17 + world.below(20) : world.below(10)));
     if (!look(world)) return;
@@ -73,28 +79,52 @@ std::string refusal(Scheme& scheme, Schedule schedule, const Target& target) {
   }
 }
 
-/// After each call of `play`.
+/// What plain steps on the CPU leave after each call of `play`.
 template <template <class> class Case>
-auto states_of_plain_steps(const World& start) {
-  Simulation<Case, Cpu> plain(start.with_plain_memory());
-  std::vector<typename Simulation<Case, Cpu>::State> states;
-  play(
-      plain, start, [&](int steps) { plain.plain_steps(steps); },
-      [&](const World&) {
-        states.push_back(plain.state());
-        return true;
-      });
-  return states;
-}
+class PlainSteps {
+ public:
+  explicit PlainSteps(const World& start) : start_(start) {
+    take([&](Plain& plain) {
+      states_.push_back(plain.state());
+      return true;
+    });
+  }
 
-template <class Number>
-bool expect_same(const World& world, const Outcome<Number>& found, const Outcome<Number>& wanted) {
-  EXPECT_EQ(found.step, wanted.step);
-  EXPECT_EQ(found.checksum, wanted.checksum)
-      << "at step " << found.step << ": " << first_difference(world, found.values, wanted.values);
-  EXPECT_EQ(found.forces, wanted.forces) << "at step " << found.step;
-  return found.checksum == wanted.checksum;
-}
+  template <class Run>
+  bool expect_same(const World& world, Run& run, std::size_t call) const {
+    const Outcome found = run.state();
+    const Outcome& wanted = states_.at(call);
+    EXPECT_EQ(found.step, wanted.step);
+    EXPECT_EQ(found.checksum, wanted.checksum)
+        << "at step " << found.step << ": "
+        << first_difference(world, run.values(), values_after(call));
+    EXPECT_EQ(found.forces, wanted.forces) << "at step " << found.step;
+    return found.checksum == wanted.checksum;
+  }
+
+ private:
+  using Plain = Simulation<Case, Cpu>;
+
+  void take(const std::function<bool(Plain&)>& look) const {
+    Plain plain(start_.with_plain_memory());
+    play(
+        plain, start_, [&](int steps) { plain.plain_steps(steps); },
+        [&](const World&) { return look(plain); });
+  }
+
+  /// Takes the steps again, as only a failure needs the values.
+  [[nodiscard]] auto values_after(std::size_t call) const {
+    HostField<typename Plain::Number> values({}, 0);
+    take([&](Plain& plain) {
+      values = plain.values();
+      return call-- > 0;
+    });
+    return values;
+  }
+
+  World start_;
+  std::vector<Outcome> states_;
+};
 
 /// Whether a refusal is that of a card with less shared memory than those that ran these tests.
 template <class Backend>
@@ -107,7 +137,7 @@ bool lacks_room(const std::string& reason) {
 template <template <class> class Case, class Backend>
 void expect_the_bits_of_plain_steps(const World& start) {
   SCOPED_TRACE(start.label());
-  const auto states = states_of_plain_steps<Case>(start);
+  const PlainSteps<Case> plain(start);
   for (const Schedule schedule :
        {Schedule::lists, Schedule::fused, Schedule::tiled, Schedule::automatic}) {
     SCOPED_TRACE(to_string(schedule));
@@ -126,7 +156,7 @@ void expect_the_bits_of_plain_steps(const World& start) {
       EXPECT_TRUE(may_refuse || lacks_room<Backend>(reason)) << reason;
       continue;
     }
-    auto wanted = states.begin();
+    std::size_t call = 0;
     play(
         run, start,
         [&](int steps) {
@@ -136,11 +166,10 @@ void expect_the_bits_of_plain_steps(const World& start) {
           run.scheme.advance(run.block, steps, stream);
         },
         [&](const World& world) {
-          const auto call = wanted - states.begin();
           if (start.adopted && call <= 3) {  // until a plain step swaps the arrays
             EXPECT_EQ(run.block.view(run.u).origin, run.arrays[0].view().origin);
           }
-          return expect_same(world, run.state(), *wanted++);
+          return plain.expect_same(world, run, call++);
         });
     for (const auto& array : run.arrays) EXPECT_TRUE(array.padding_is_intact());
   }
@@ -162,7 +191,10 @@ void try_random_worlds() {
 /// Small blocks, in which bodies often meet seams, walls and each other.
 template <template <class> class Case, class Backend>
 void try_crowded_worlds(Binding binding) {
-  for (int seed = 0; seed < 2 * seed_count() && !::testing::Test::HasFailure(); ++seed) {
+  // The blocks of the first two seeds are too small for several tiles.
+  const auto [first, end] =
+      small_runs() ? std::pair(2, 2 + seed_count()) : std::pair(0, 2 * seed_count());
+  for (int seed = first; seed < end && !::testing::Test::HasFailure(); ++seed) {
     World world(seed, Case<Backend>::needs, {2 + seed % 9, 2 + seed % 5, 1 + seed % 4});
     world.binding = binding;
     expect_the_bits_of_plain_steps<Case, Backend>(world);

@@ -54,9 +54,13 @@ TYPED_TEST(Schedules, AgreeOverCallsLongEnoughForTrialsAndGraphs) {
 
 LIMEN_BACKEND_SUITE(LongSchedules);
 
-TYPED_TEST(LongSchedules, AgreeOnBlocksThatFitNoCache) {
+TYPED_TEST(LongSchedules, AgreeOnATunnelThatFitsNoCache) {
   expect_the_bits_of_plain_steps<TunnelCase, TypeParam>({0, TunnelCase<Cpu>::needs, {131, 57, 61}});
+}
+TYPED_TEST(LongSchedules, AgreeOnACanalThatFitsNoCache) {
   expect_the_bits_of_plain_steps<CanalCase, TypeParam>({2, CanalCase<Cpu>::needs, {1501, 1303}});
+}
+TYPED_TEST(LongSchedules, AgreeOnABoxThatFitsNoCache) {
   expect_the_bits_of_plain_steps<BoxCase, TypeParam>({5, BoxCase<Cpu>::needs, {301, 173, 163}});
 }
 

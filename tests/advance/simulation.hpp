@@ -22,8 +22,20 @@ const Field<Number> u("u");
 
 inline Flag flag(int owner) { return Flag(std::to_string(owner)); }
 
-inline float first_value(Cell cell, int k) {
-  return static_cast<float>(0.01 * (noise(1, cell, k) - 0.5));
+/// Noise at a fifth of the cost of `noise`, for the largest blocks.
+inline constexpr auto first_value = [](Cell cell, int k) {
+  constexpr std::int64_t side = 1 << 16;
+  const auto place =
+      static_cast<std::uint64_t>(((k * side + cell.z) * side + cell.y) * side + cell.x);
+  return static_cast<float>(0.01 * (fraction_of(scrambled(place)) - 0.5));
+};
+
+/// For the flags of a block or a domain.
+template <class AnyFlags>
+void set_owners(AnyFlags& flags, const World& world, int boundaries) {
+  flags.set(flags.add(flag(0).name()));
+  for (int k = 1; k <= boundaries; ++k)
+    flags.set(flags.add(flag(k).name()), [&](Cell cell) { return world.owner(cell) == k; });
 }
 
 template <class Kernels>
@@ -70,11 +82,9 @@ std::vector<double> forces_of(Kernels& kernels, const Target& target) {
 }
 
 /// What must be the same under every schedule.
-template <class Number>
 struct Outcome {
   std::int64_t step;
   std::uint64_t checksum;
-  HostField<Number> values;
   std::vector<double> forces;
 };
 
@@ -107,9 +117,7 @@ class Simulation {
 
   void bind(const World& world) {
     flags_ = Flags<Backend>(block);
-    for (int k = 0; k <= Kernels::needs.boundaries; ++k) {
-      flags_.set(flags_.add(flag(k).name()), [&](Cell cell) { return world.owner(cell) == k; });
-    }
+    set_owners(flags_, world, Kernels::needs.boundaries);
     each_boundary(kernels, [&](auto& boundary, int k) {
       with_payload(boundary, k, world.size.x,
                    [&](auto... payload) { bind_one(boundary, k, world, payload...); });
@@ -133,11 +141,11 @@ class Simulation {
     }
   }
 
-  using State = Outcome<Number>;
+  [[nodiscard]] HostField<Number> values() const { return download(block, u); }
 
-  State state() {
+  Outcome state() {
     check_finite(block, u, flags_, flag(0));
-    State state{block.step(), checksum(block, u, flags_, flag(0)), download(block, u), {}};
+    Outcome state{block.step(), checksum(block, u, flags_, flag(0)), {}};
     if constexpr (requires { kernels.output; })
       state.checksum += checksum(block, kernels.output, flags_, flag(0));
     wrap(block, u);

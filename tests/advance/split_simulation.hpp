@@ -51,8 +51,7 @@ class SplitSimulation {
 
   void bind(const World& world) {
     flags = DomainFlags(domain);
-    for (int k = 0; k <= Kernels::needs.boundaries; ++k)
-      flags.set(flags.add(flag(k).name()), [&](Cell cell) { return world.owner(cell) == k; });
+    set_owners(flags, world, Kernels::needs.boundaries);
     each_boundary(kernels, [&](auto& boundary, int k) {
       with_payload(boundary, k, world.size.x, [&](auto... payload) {
         boundary.bind(domain, flags, {.boundary = flag(k), .domain = flag(0)}, payload...);
@@ -83,11 +82,14 @@ class SplitSimulation {
     }
   }
 
-  Outcome<Number> state() {
+  [[nodiscard]] HostField<Number> values() const {
+    return gather(domain, u<Number>, {{}, domain.grid()});
+  }
+
+  Outcome state() {
     check_finite(domain, u<Number>, flags, flag(0));
-    Outcome<Number> state{domain.step(), checksum(domain, u<Number>, flags, flag(0)),
-                          gather(domain, u<Number>, {{}, domain.grid()}),
-                          forces_of(kernels, domain)};
+    Outcome state{domain.step(), checksum(domain, u<Number>, flags, flag(0)),
+                  forces_of(kernels, domain)};
     if constexpr (requires { kernels.output; })
       state.checksum += checksum(domain, kernels.output, flags, flag(0));
     return state;
@@ -102,7 +104,7 @@ class SplitSimulation {
 template <template <class> class Case, class Backend>
 void expect_the_bits_of_one_block(const World& start, const DomainOptions& split) {
   SCOPED_TRACE(start.label() + ", blocks " + to_string(split.blocks));
-  const auto states = states_of_plain_steps<Case>(start);
+  const PlainSteps<Case> plain(start);
   bool short_period = false;
   for (int axis = 0; axis < 3; ++axis)
     short_period |=
@@ -122,10 +124,10 @@ void expect_the_bits_of_one_block(const World& start, const DomainOptions& split
           << reason;
       continue;
     }
-    auto wanted = states.begin();
+    std::size_t call = 0;
     play(
         run, start, [&](int steps) { run.scheme.advance(run.domain, steps, stream); },
-        [&](const World& world) { return expect_same(world, run.state(), *wanted++); });
+        [&](const World& world) { return plain.expect_same(world, run, call++); });
   }
 }
 

@@ -33,6 +33,10 @@ enum class Binding : std::uint8_t {
   records,      ///< As a solver would make them: one for each link of an interior cell.
 };
 
+/// LIMEN_SMALL=1 asks for small blocks and one short call, as racecheck takes milliseconds for each
+/// plane of a tile.
+inline bool small_runs() { return std::getenv("LIMEN_SMALL") != nullptr; }
+
 class World {
  public:
   /// Along an axis where `fixed_size` is 0, the seed chooses.
@@ -41,14 +45,13 @@ class World {
     // Sizes in turn, so that a few seeds meet them all: several tiles, odd, tiny and flat.
     const std::array<Cell, 5> least{{{71, 41, 5}, {5, 5, 5}, {1, 1, 1}, {120, 3, 1}, {1, 17, 23}}};
     const std::array<Cell, 5> spread{{{9, 5, 4}, {30, 14, 14}, {4, 4, 4}, {150, 4, 3}, {5, 9, 30}}};
-    // For racecheck, which takes milliseconds for each plane of a tile. These still have several.
-    const bool small = std::getenv("LIMEN_SMALL") != nullptr;
+    // These still have several tiles.
     const Cell small_size = needs.dimensions == 3 ? Cell{35, 13, 5} : Cell{130, 9, 1};
     const auto shape = static_cast<std::size_t>(seed) % least.size();
     for (int axis = 0; axis < needs.dimensions; ++axis) {
       const int scale = needs.dimensions == 2 && shape < 2 ? 2 : 1;
       size[axis] = scale * least[shape][axis] + below(spread[shape][axis]);
-      if (small) size[axis] = std::min(size[axis], small_size[axis]);
+      if (small_runs()) size[axis] = std::min(size[axis], small_size[axis]);
       if (fixed_size[axis] > 0) size[axis] = fixed_size[axis];
       period[axis] = below(5) < 2 ? size[axis] : 0;
     }
@@ -66,7 +69,7 @@ class World {
     const int first = needs.lattice == Stencil{} ? 0 : 1;
     for (int& side : sides_) side = first + below(owners() + 1 - first);
     if (needs.west_inlet) sides_[0] = needs.boundaries;
-    for (int count = below(4); count > 0; --count) add_body();
+    for (int count = below(4) + (small_runs() ? 1 : 0); count > 0; --count) add_body();
   }
 
   int below(int n) { return static_cast<int>(random_() % static_cast<unsigned>(n)); }
@@ -103,6 +106,10 @@ class World {
     plain.options.streaming = Streaming::pull;
     return plain;
   }
+
+  /// Enough for a GPU's tiles, which take three steps on a lattice and else up to twice four, and
+  /// for a single step after them.
+  [[nodiscard]] int steps_of_each_kind() const { return needs_.lattice == Stencil{} ? 9 : 4; }
 
   [[nodiscard]] Extent extent() const {
     return needs_.dimensions == 2 ? Extent(size.x, size.y) : Extent(size);
