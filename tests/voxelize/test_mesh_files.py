@@ -100,3 +100,9 @@ def test_a_concave_polygon_covers_no_more_than_itself(voxelize, first):
     file = voxelize({"l.obj": obj(vertices, [range(6), range(6, 12), *sides])}, "--cells", 8)
     assert file.body_cells == [28 * 3]
     assert file.report["silhouette"] == [24, 24, 28]
+
+
+@pytest.mark.parametrize(("name", "names"), [("bolt", ["bolt", "bolt_2"]), ("", ["a", "a_2"])])
+def test_stl_parts_of_one_name_or_of_none_are_numbered(voxelize, name, names):
+    text = ascii_stl(box(0, 2), name) + ascii_stl(box(3, 6), name)
+    assert voxelize({"a.stl": text}, "--cells", 6).names == names

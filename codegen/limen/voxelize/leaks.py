@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from limen.voxelize.rays import Surface
+from limen.voxelize.rays import OFFSETS, Surface
 from limen.voxelize.scan import CELL, THINNEST, Grid, next_cell
 from limen.voxelize.solids import Solid
 from limen.voxelize.voxels import Flags, Indices, Mask
-from limen.voxelize.walls import OFFSETS, touching
+from limen.voxelize.walls import touching
 
 
 def close_axis_links(flags: Flags, grid: Grid, bodies: Sequence[tuple[int, Solid]]) -> None:
@@ -38,7 +38,7 @@ def close_diagonal_links(flags: Flags, grid: Grid, surface: Surface) -> None:
     """Fills the nearer end of each link that slips between solid cells and through the surface."""
     wet = touching(flags == 0, grid)
     wet = wet[~grid.is_padding(wet)]
-    for offset in OFFSETS[:13]:  # One of each two opposite ones.
+    for direction, offset in enumerate(OFFSETS[:13]):  # One of each two opposite ones.
         steps = [step for step in (offset * grid.strides).tolist() if step]
         if len(steps) == 1:
             continue
@@ -47,8 +47,8 @@ def close_diagonal_links(flags: Flags, grid: Grid, surface: Surface) -> None:
             between = np.cumsum(path[:-1])
             start = start[flags[start[:, None] + between].any(axis=1)]
         owner = flags[start[:, None] + np.cumsum(steps[:-1])].max(axis=1)
-        end, offsets = start + sum(steps), np.tile(offset, (len(start), 1))
-        before, after = surface.first_hit(start, offsets), surface.first_hit(end, -offsets)
+        end = start + sum(steps)
+        before, after = surface.first_hit(start, direction), surface.first_hit(end, 26 - direction)
         passes = 1 - before - after > THINNEST / CELL
         flags[np.where(before < after, start, end)[passes]] = owner[passes]
 

@@ -1,5 +1,6 @@
 """The stages from mesh files to voxels."""
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import numpy as np
 from limen.errors import SpecError
 from limen.voxelize import leaks
 from limen.voxelize.rays import Surface
-from limen.voxelize.scan import LINE, Grid, crossings, stretches
+from limen.voxelize.scan import AXES, LINE, Grid, crossings, fixed_point, stretches
 from limen.voxelize.shells import closed_parts
 from limen.voxelize.solids import Solid, paint, solids
 from limen.voxelize.voxels import Reals, Voxels, check_bodies, check_shape, distinct
@@ -19,23 +20,24 @@ _SHADOW_LINES = 256  # Along each side.
 
 def from_meshes(paths: Sequence[Path], cells: int, *, merge: bool) -> Voxels:
     files = [closed_parts(path) for path in paths]
-    shells = [shell for parts in files for part in parts for shell in part.shells]
-    grid, spacing, origin = _fit_grid(np.concatenate(shells), cells)
-    for shell in shells:
-        shell[:] = (shell - origin) / spacing + 1
+    shells = [part.shells for parts in files for part in parts]
+    triangles = np.concatenate(list(itertools.chain(*shells)))
+    grid, spacing, origin = _fit_grid(triangles, cells)
+    triangles = (triangles - origin) / spacing + 1
+    corners = fixed_point(triangles)
 
     names: list[str] = []
     bodies: list[tuple[int, Solid]] = []
+    of_each_part = solids(corners, [list(map(len, part)) for part in shells], grid)
     for path, parts in zip(paths, files, strict=True):
-        found = [(part.name, solid) for part in parts for solid in solids(part.shells, grid)]
+        found = [(part.name, solid) for part in parts for solid in next(of_each_part)]
         for index, (name, solid) in enumerate(found):
             if not merge or index == 0:
                 names.append(path.stem if merge else name)
             bodies.append((len(names), solid))
     check_bodies(len(names), "--merge makes one body of each file")
 
-    triangles = np.concatenate(shells)
-    surface = Surface(triangles, grid)
+    surface = Surface(corners, grid)
     flags = paint(bodies, grid)
     with_centre_inside = np.count_nonzero(flags)
     leaks.close_axis_links(flags, grid, bodies)
@@ -67,6 +69,7 @@ def _silhouette(triangles: Reals) -> list[float]:
     """On lines of its own, since a coarse grid's would be some per cent off."""
     low = triangles.min(axis=(0, 1))
     pitch = (triangles.max(axis=(0, 1)) - low) / _SHADOW_LINES
-    scaled, grid = (triangles - low) / pitch + 0.5, Grid(*[_SHADOW_LINES + 2] * 3)
-    lines = [np.unique(stretches(crossings(scaled, grid, a))[:, 0] // LINE) for a in range(3)]
+    scaled, grid = fixed_point((triangles - low) / pitch + 0.5), Grid(*[_SHADOW_LINES + 2] * 3)
+    inside = [stretches(np.sort(crossings(scaled, grid, axis)[0])) for axis in AXES]
+    lines = [np.unique(pairs[:, 0] // LINE) for pairs in inside]
     return [float(len(lines[a]) * pitch.prod() / pitch[a]) for a in range(3)]

@@ -30,11 +30,11 @@ def closed_parts(path: Path) -> list[Part]:
     parts = read_parts(path)
     if len(parts) > 1:
         try:
-            return [Part(name or path.stem, _shells(part)) for name, part in parts.items()]
+            return [Part(name or path.stem, _shells(part)) for name, part in parts]
         except _OpenSurfaceError:
             pass
     try:
-        return [Part(path.stem, _shells(np.concatenate(list(parts.values()))))]
+        return [Part(path.stem, _shells(np.concatenate([part for _, part in parts])))]
     except _OpenSurfaceError as error:
         raise SpecError(f"{path} is not a closed surface: {error}") from None
 
@@ -65,12 +65,13 @@ def _closed_mesh(triangles: Reals) -> tuple[Reals, Indices]:
     """Vertices, and faces of which an even number meet at each edge."""
     vertices, faces = _distinct_rows(triangles.reshape(-1, 3))
     faces = _without_slivers(faces.reshape(-1, 3))
-    rim = np.unique(_open_edges(faces))
-    if len(rim):
-        crack = WIDEST_CRACK * np.ptp(vertices, axis=0).max()
-        near = rim[KDTree(vertices[rim]).query_pairs(crack, output_type="ndarray")]
-        label = _components(len(vertices), near[:, 0], near[:, 1])
-        faces = _without_slivers(np.unique(label, return_index=True)[1][label][faces])
+    widest = WIDEST_CRACK * np.ptp(vertices, axis=0).max()
+    # Narrow cracks first, as the edges along them may be shorter than the widest.
+    for crack in (widest / 100, widest / 10, widest):
+        rim = np.unique(_open_edges(faces))
+        if not len(rim):
+            break
+        faces = _without_slivers(_welded(vertices, rim, crack)[faces])
     if not len(faces):
         raise _OpenSurfaceError("none of its triangles has an area")
     # A repeated face is a slip of the exporter, unless it is the wall between two volumes.
@@ -82,6 +83,16 @@ def _closed_mesh(triangles: Reals) -> tuple[Reals, Indices]:
         return vertices, faces
     ends = ["({:g}, {:g}, {:g})".format(*vertices[end]) for end in gaps[0]]
     raise _OpenSurfaceError(f"it has {len(gaps)} open edges, one from {ends[0]} to {ends[1]}")
+
+
+def _welded(vertices: Reals, rim: Indices, crack: float) -> Indices:
+    """The vertex that stands for each, once those of the rim have joined their neighbours."""
+    near = rim[KDTree(vertices[rim]).query_pairs(crack, output_type="ndarray")]
+    label = _components(len(vertices), near[:, 0], near[:, 1])
+    first = np.unique(label, return_index=True)[1][label]
+    # A chain of short edges must not shrink to a point.
+    is_close = np.linalg.norm(vertices - vertices[first], axis=1) < 10 * crack
+    return np.where(is_close, first, np.arange(len(vertices)))
 
 
 def _distinct_rows(rows: Reals | Indices) -> tuple[Reals, Indices]:

@@ -1,12 +1,13 @@
 """Closed surfaces become solids with cavities, and solids become flags."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from limen.voxelize.scan import THINNEST, Grid, crossings, next_cell, stretches
-from limen.voxelize.voxels import Flags, Indices, Reals
+from limen.voxelize.scan import AXES, THINNEST, Grid, crossings, next_cell, stretches
+from limen.voxelize.voxels import Flags, Indices
 
 
 class Solid(NamedTuple):
@@ -17,15 +18,26 @@ class Solid(NamedTuple):
     z: Indices
 
 
-def solids(shells: Sequence[Reals], grid: Grid) -> list[Solid]:
+def solids(corners: Indices, parts: Sequence[Sequence[int]], grid: Grid) -> Iterator[list[Solid]]:
+    """Those of each part, which is given as the counts of its shells' triangles."""
+    first = np.cumsum([0, *itertools.chain(*parts)])[:-1]
+    by_axis = [
+        map(np.sort, np.split(found, np.cumsum(counts)[first[1:] - 1]))
+        for found, counts in (crossings(corners, grid, axis) for axis in AXES)
+    ]
+    cuts = list(zip(*by_axis, strict=True))
+    low = np.minimum.reduceat(corners.min(axis=1), first, axis=1)
+    high = np.maximum.reduceat(corners.max(axis=1), first, axis=1)
+    for begin, end in itertools.pairwise(np.cumsum([0, *map(len, parts)])):
+        yield _nested(cuts[begin:end], low[:, begin:end], high[:, begin:end])
+
+
+def _nested(cuts: Sequence[Sequence[Indices]], low: Indices, high: Indices) -> list[Solid]:
     """One for each shell, except for those that lie wholly in a solid: they are its cavities."""
-    cuts = [[crossings(shell, grid, axis) for axis in range(3)] for shell in shells]
-    low = np.array([shell.min(axis=(0, 1)) for shell in shells])
-    high = np.array([shell.max(axis=(0, 1)) for shell in shells])
-    volume = np.prod(high - low, axis=1)
+    volume = np.prod(high - low, axis=0, dtype=float)
     members: dict[int, list[int]] = {}
     for shell in np.argsort(-volume, kind="stable").tolist():
-        around = np.flatnonzero(((low < low[shell]) & (high > high[shell])).all(axis=1))
+        around = np.flatnonzero(((low < low[:, [shell]]) & (high > high[:, [shell]])).all(axis=0))
         nearest_first = around[np.argsort(volume[around], kind="stable")].tolist()
         parent = next((s for s in nearest_first if all(map(_encloses, cuts[s], cuts[shell]))), None)
         if parent in members:

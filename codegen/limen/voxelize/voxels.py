@@ -17,7 +17,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 MOST_BODIES = 255
 MOST_CELLS = 1024**3
-LONGEST_SIDE = 8192  # Embree's single precision then still resolves a thousandth of a cell.
+LONGEST_SIDE = 8192  # Positions in fixed point then fit 32 bits.
 BRICK = 32  # The side of the cubes of cells that are stored, and read, as one.
 
 

@@ -1,15 +1,11 @@
 """Lists the links from fluid to solid cells, with their wall distances."""
 
-import itertools
-
 import numpy as np
 
-from limen.voxelize.rays import Surface
+from limen.voxelize.rays import OFFSETS, Surface
 from limen.voxelize.scan import Grid
 from limen.voxelize.voxels import BRICK, Flags, Indices, Mask, Walls
 
-# Offset (x, y, z) is number 13 + x + 3 y + 9 z.
-OFFSETS = np.array(list(itertools.product((-1, 0, 1), repeat=3)))[:, ::-1]
 _BATCH = 2**16
 
 
@@ -33,10 +29,15 @@ def walls(flags: Flags, grid: Grid, surface: Surface) -> Walls:
     counts = np.zeros(bricks.prod(), dtype=np.int64)
     links, distances = [], []
     for batch in np.split(order, range(_BATCH, len(order), _BATCH)):
-        row, direction = np.nonzero(flags[cells[batch, None] - steps] == 0)
-        solid = batch[row]
-        counts += np.bincount(brick[solid], minlength=len(counts))
-        links.append((place[solid] * len(OFFSETS) + direction).astype(np.uint32))
-        share = surface.distance(cells[solid] - steps[direction], OFFSETS[direction])
-        distances.append(share.astype(np.float32))
+        solid = cells[batch]
+        shares = np.full((len(batch), len(OFFSETS)), -1, dtype=np.float32)
+        for direction in np.flatnonzero(steps).tolist():
+            start = solid - steps[direction]
+            wet = np.flatnonzero(flags[start] == 0)
+            shares[wet, direction] = surface.distance(start[wet], direction)
+        is_link = shares >= 0
+        np.add.at(counts, brick[batch], is_link.sum(axis=1))
+        numbers = place[batch, None] * len(OFFSETS) + np.arange(len(OFFSETS))
+        links.append(numbers[is_link].astype(np.uint32))
+        distances.append(shares[is_link])
     return Walls(np.append(0, np.cumsum(counts)), np.concatenate(links), np.concatenate(distances))
