@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -62,6 +63,12 @@ class Shell:
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, "utf-8")
+
+    def offer_limen(self):
+        """The command, for a shell that has codegen/ on its PYTHONPATH."""
+        python = shlex.quote(sys.executable)
+        self.write(".tools/limen", f'#!/bin/sh\nexec {python} -m limen "$@"\n')
+        (self.folder / ".tools/limen").chmod(0o755)
 
     def edit(self, name, old, new):
         text = (self.folder / name).read_text("utf-8")

@@ -4,7 +4,7 @@ import shlex
 import sys
 
 import pytest
-from manual import ROOT, blocks
+from manual import ROOT, take
 from projects import BUILD, GIT, Shell, snapshot
 
 SPEC = """from limen import Field, sweep
@@ -26,6 +26,9 @@ int main() {
 """
 
 HEAD = "cmake_minimum_required(VERSION 3.25)\nproject(solver CXX)\n"
+COMMITTED = take("install/committing-the-generated-files.cmake")
+CI_STEP = take("install/in-ci.sh")
+HOOK = take("install/before-each-commit.sh")
 
 
 @pytest.fixture(scope="module")
@@ -60,13 +63,12 @@ def test_the_components_link(prefix, tmp_path):
 
 def test_committed_kernels_build_without_python_and_are_kept_current(prefix, tmp_path):
     shell = Shell(tmp_path, CMAKE_PREFIX_PATH=str(prefix))
-    (committed,) = blocks("docs/install.md", "cmake", "Committing the generated files")
     shell.write("spec.py", SPEC)
     shell.write("main.cpp", MAIN)
     shell.write("generated/mine.hpp", "#error not a kernel\n")
     shell.write(
         "CMakeLists.txt",
-        f"{HEAD}find_package(limen 0.1 REQUIRED)\n{committed}"
+        f"{HEAD}find_package(limen 0.1 REQUIRED)\n{COMMITTED}"
         "add_executable(app main.cpp)\ntarget_link_libraries(app PRIVATE my_kernels)\n",
     )
     with_python = f"cmake -B build -DLIMEN_PYTHON={shlex.quote(sys.executable)}"
@@ -89,16 +91,14 @@ def test_committed_kernels_build_without_python_and_are_kept_current(prefix, tmp
 
 def test_the_ci_step_and_the_hook_stop_stale_files(tmp_path):
     shell = Shell(tmp_path, PYTHONPATH=str(ROOT / "codegen"))
-    shell.write(".tools/limen", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m limen "$@"\n')
-    (step,) = blocks("docs/install.md", "sh", "In CI")
-    (hook,) = blocks("docs/install.md", "sh", "Before each commit")
+    shell.offer_limen()
     shell.run("git init -q")
-    shell.write(".git/hooks/pre-commit", hook)
-    shell.run("chmod +x .git/hooks/pre-commit .tools/limen")
+    shell.write(".git/hooks/pre-commit", HOOK)
+    shell.run("chmod +x .git/hooks/pre-commit")
     shell.write("spec.py", SPEC)
     commit = f"{GIT} -c core.hooksPath=.git/hooks commit -qm kernels"
 
-    assert "missing: " in shell.run(step, succeeds=False)
-    shell.run(f"limen generate spec.py -o generated\n{step}")
+    assert "missing: " in shell.run(CI_STEP, succeeds=False)
+    shell.run(f"limen generate spec.py -o generated\n{CI_STEP}")
     assert "missing: " in shell.run(f"git add spec.py && {commit}", succeeds=False)
     shell.run(f"git add generated && {commit}")

@@ -6,12 +6,16 @@ import shlex
 import sys
 
 import pytest
-from manual import ROOT, blocks, write_fragments
+from manual import ROOT, take
 from projects import Shell, commit_a_copy_of_limen, snapshot
 
 from limen.cli import main
 
 STEADY = "u at the centre: 10.0000 (on the CPU)\n"
+QUICK_START = take("README/limen.sh")
+FETCH = take("install/in-a-cmake-project-2.cmake")
+LINK = take("install/in-a-cmake-project-3.cmake")
+BUILD_ONCE = take("install/in-a-cmake-project.sh")
 
 
 @pytest.fixture(scope="module")
@@ -22,8 +26,14 @@ def repository(tmp_path_factory):
 class Project(Shell):
     """The project of `limen init` in app/, on a machine where no CUDA compiler answers."""
 
-    def __init__(self, folder, generator):
+    def __init__(self, folder, generator, runtime_of=None):
+        """The runtime takes long to compile, and has the same sources and flags in each."""
         super().__init__(folder, CMAKE_GENERATOR=generator, CUDACXX="/no/nvcc")
+        if runtime_of:
+            self.variables |= {
+                "CMAKE_CXX_COMPILER_LAUNCHER": str(ROOT / "tests/install/reuse_object.sh"),
+                "RUNTIME_BUILD": str(runtime_of.folder / "app/build/_limen"),
+            }
 
     def build(self):
         """Whether the generator ran, and the files that were compiled."""
@@ -37,25 +47,23 @@ class Project(Shell):
 @pytest.fixture(scope="module")
 def with_pip(tmp_path_factory, repository):
     project = Project(tmp_path_factory.mktemp("pip"), "Unix Makefiles")
-    project.run(f"python3 -m venv env && env/bin/pip install git+{repository.as_uri()}")
-    project.run("env/bin/limen init app && cmake -S app -B app/build")
-    project.build()
+    printed = project.run(QUICK_START.replace("/path/to/limen", f"git+{repository.as_uri()}"))
+    assert printed.endswith(STEADY)
     (project.generator_file,) = project.folder.glob("env/lib/*/site-packages/limen/print.py")
     return project
 
 
 @pytest.fixture(scope="module")
-def with_fetch_content(tmp_path_factory, repository):
-    project = Project(tmp_path_factory.mktemp("fetch"), "Ninja")
+def with_fetch_content(tmp_path_factory, repository, with_pip):
+    project = Project(tmp_path_factory.mktemp("fetch"), "Ninja", runtime_of=with_pip)
     assert main(["init", str(project.folder / "app")]) == 0
-    _, fetch, link = blocks("docs/install.md", "cmake", "In a CMake project")
     project.write(
         "app/CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.25)\nproject(solver CXX)\nenable_testing()\n"
         "add_executable(solver main.cpp)\n"
         "set_target_properties(solver PROPERTIES OUTPUT_NAME app)\n"
-        + fetch.replace("/path/to/limen", f'"{repository}"')
-        + link,
+        + FETCH.replace("/path/to/limen", f'"{repository}"')
+        + LINK,
     )
     project.run("cmake -S app -B app/build")
     project.build()
@@ -114,34 +122,17 @@ def test_a_spec_may_be_renamed_and_read_a_table(with_pip):
     assert project.build() == (True, {"Scale"})
 
 
-def test_the_manuals_fragments_do_what_it_says(with_fetch_content):
-    project = with_fetch_content
-    harness = ROOT / "tests/install/manual.cpp"
-    write_fragments(
-        harness,
-        project.folder / "app",
-        # CI has neither a GPU nor the time for 256 cubed.
-        lambda text: text.replace("Gpu", "Cpu").replace("256", "16").replace("128", "8"),
-    )
-    kernels = "Dirichlet DirichletWall Heat NoSlipD3Q19 TrtD3Q19".split()
-    project.edit(
-        "app/CMakeLists.txt",
-        "limen_add_kernels",
-        f"add_executable(manual [[{harness}]])\n"
-        f"target_include_directories(manual PRIVATE . [[{ROOT}/tests]])\n"
-        f"target_link_libraries(manual {' '.join(f'limen::{name}' for name in kernels)})\n"
-        "limen_add_kernels",
-    )
-    project.build()
-    assert project.run("app/build/manual").splitlines() == [
-        "warmed 1",
-        "payload 42",
-        "mirrored 170",
-        "adopted 1",
-        "last values 1 2 0",
-        "last population 18",
-        "mass 0.019 after 10 steps",
-    ]
+def test_a_limen_that_is_built_once_serves_a_project(tmp_path, repository, with_pip):
+    project = Project(tmp_path, "Ninja", runtime_of=with_pip)
+    # test_package.py installs the components.
+    core = "-DLIMEN_BLAS=OFF -DLIMEN_IO=OFF -DLIMEN_MPI=OFF"
+    commands = BUILD_ONCE.replace("/path/to/limen", f"{repository} {core}")
+    assert "not used" not in project.run(commands.replace("/opt/limen", "opt"))
+
+    assert main(["init", str(tmp_path / "app")]) == 0
+    project.run(f"cmake -S app -B app/build -DCMAKE_PREFIX_PATH={tmp_path}/opt")
+    assert project.build() == (True, {"Diffuse", "WallValue", "main"})
+    assert project.run("app/build/app") == STEADY
 
 
 def test_a_parent_project_gets_no_flags_tests_or_options(tmp_path, repository):

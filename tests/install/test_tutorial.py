@@ -5,23 +5,26 @@ import shlex
 import shutil
 
 import pytest
-from manual import ROOT, blocks
+from manual import ROOT, take, take_all
 from projects import Shell
 
 from limen import __version__
+
+INSTALL = take("install/with-pip.sh")
+TUTORIAL = take_all(lambda block: block.page == "tutorial")
+FIND = take("install/in-a-cmake-project.cmake")
 
 
 @pytest.fixture(scope="module")
 def shell(tmp_path_factory):
     shell = Shell(tmp_path_factory.mktemp("wheel") / "my prójects")
-    (commands,) = blocks("docs/install.md", "sh", "With pip")
-    shell.run(commands.replace("/path/to/limen", shlex.quote(str(ROOT))))
+    shell.run(INSTALL.replace("/path/to/limen", shlex.quote(str(ROOT))))
     shell.variables["PATH"] = f"{shell.folder / 'env/bin'}:{shell.variables['PATH']}"
     return shell
 
 
 def test_the_tutorial_prints_what_it_shows(shell):
-    for language, text in blocks("docs/tutorial.md"):
+    for *_, language, text in TUTORIAL:
         if language != "console":
             shell.write({"python": "plate/spec.py", "cpp": "plate/main.cpp"}[language], text)
             continue
@@ -38,12 +41,11 @@ def test_the_tutorial_prints_what_it_shows(shell):
 
 
 def test_cmake_finds_the_active_environment_and_checks_the_version(shell):
-    (find,) = blocks("docs/install.md", "cmake", "In a CMake project")[:1]
     shell.write(
         "other/CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.25)\nproject(other CXX)\n"
         "find_package(limen 0.99 QUIET)\nmessage(STATUS newer:${limen_FOUND})\n"
-        f"{find}message(STATUS found:${{limen_VERSION}})\n"
+        f"{FIND}message(STATUS found:${{limen_VERSION}})\n"
         "find_package(limen REQUIRED COMPONENTS mpi)\n",
     )
     options = "-DLIMEN_GPU=OFF -DLIMEN_MPI=OFF -DLIMEN_IO=OFF -DLIMEN_OPENMP=OFF"
