@@ -15,8 +15,8 @@ struct LinkMap {
   /// One bit for the owner of all links, if that is one of the first few boundaries that reflect.
   static constexpr int first_owner_bit = 27;
   static constexpr int most_owners = 4;
-  static constexpr std::uint32_t indirect =
-      0x80000000;  ///< The other bits say where its record is.
+  /// With this bit, the others say where the cell's record is.
+  static constexpr std::uint32_t indirect = 0x80000000;
 
   /// A record is a head, followed by one item for each link.
   struct Head {
@@ -24,8 +24,8 @@ struct LinkMap {
     std::uint32_t neighbours;  ///< The domain cells around, if a boundary asks.
   };
   struct Item {
-    std::uint32_t
-        kernel;  ///< In the scheme. 0, the sweep, stands for a ghost cell with no boundary.
+    /// In the scheme. 0, the sweep, stands for a ghost cell with no boundary.
+    std::uint32_t kernel;
     std::uint32_t entry;
   };
   union alignas(8) Row {
@@ -76,8 +76,8 @@ struct MarkedCells {
     std::uint32_t links;
   };
 
-  std::uint32_t* words =
-      nullptr;  ///< Each is an index into `marks`, or 0. None where nothing changes.
+  /// Each is an index into `marks`, or 0. None where nothing changes.
+  std::uint32_t* words = nullptr;
   Mark* marks = nullptr;
   Box cells;  ///< The interior, and the ghost cells that the sweep reads, unless they are images.
 

@@ -34,8 +34,8 @@ struct Tiles {
   int rows = 1;   ///< Of threads in a GPU tile, or of cells in a CPU tile.
   int chunk = 1;  ///< The planes that one tile marches through.
   Cell count{1, 1, 1};
-  int strip_bits =
-      0;  ///< GPU tiles start by strips of 2^strip_bits rows of tiles, column by column.
+  /// GPU tiles start by strips of 2^strip_bits rows of tiles, column by column.
+  int strip_bits = 0;
   std::size_t shared_bytes = 0;
 };
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -35,7 +34,7 @@ auto sums_type() {
 /// A handle: copies share their arguments and all else.
 ///
 /// A `Planner` says what there is to do on a block. It has `revision()`, `overhang(block)`,
-/// `rows(block, part, rows)`, which may lower `rows`, `cut(block, part, rows, visit)` and
+/// `rows(block, part, rows, blocks)`, which may lower `rows`, `cut(block, part, rows, visit)` and
 /// `tally(block, by_body)`.
 template <class Kernel, class Number, class Backend, class Planner>
 class Launcher {
