@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -86,8 +87,9 @@ class Domain {
 template <class Backend>
 class DomainFlags {
  public:
-  explicit DomainFlags(const Domain<Backend>& domain) {
-    for (const Block<Backend>& block : domain.blocks()) flags_.emplace_back(block);
+  explicit DomainFlags(const Domain<Backend>& domain) : ranks_(domain.ranks()) {
+    domain.for_each_block(
+        [&](const Block<Backend>& block, std::size_t /*k*/) { flags_.emplace_back(block); });
   }
 
   Flag add(const std::string& name) {
@@ -99,7 +101,7 @@ class DomainFlags {
   void set(const Flag& flag, Side side) { set_each(flag, side); }
   void set(const Flag& flag, Box box) { set_each(flag, box); }
   void set(const Flag& flag, const std::function<bool(Cell)>& predicate) {
-    set_each(flag, predicate);
+    ranks_.together([&] { set_each(flag, predicate); });
   }
 
   /// Of `domain.blocks()[block]`.
@@ -112,6 +114,7 @@ class DomainFlags {
     for (Flags<Backend>& flags : flags_) flags.set(flag, region...);
   }
 
+  Ranks ranks_;
   std::vector<Flags<Backend>> flags_;
 };
 

@@ -20,7 +20,8 @@ void gather(const Domain<Backend>& domain, const std::string& field, Box box, vo
 
 template <class T, class Backend, class Value>
 void fill(const Domain<Backend>& domain, const Field<T>& field, const Value& value) {
-  for (const Block<Backend>& block : domain.blocks()) fill(block, field, value);
+  domain.for_each_block(
+      [&](const Block<Backend>& block, std::size_t /*k*/) { fill(block, field, value); });
 }
 
 /// A box of the grid on every rank, indexed by global cells. Cells of no block are 0.

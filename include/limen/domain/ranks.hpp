@@ -34,6 +34,8 @@ class Transport {
   [[nodiscard]] virtual int size() const = 0;
   [[nodiscard]] virtual bool takes_gpu_memory() const = 0;
   virtual void add(std::span<std::uint64_t> words) = 0;
+  /// Unless a transport has a maximum of its own, this adds up a row of words for each rank.
+  virtual void raise(std::span<std::uint64_t> words);
   virtual Wait start(std::span<const Message> sends, std::span<const Message> receives) = 0;
   virtual void abort(int status) = 0;
 };
@@ -49,16 +51,19 @@ class Ranks {
 
   /// Replaces each word by its wrapping sum over the ranks.
   void add(std::span<std::uint64_t> words) const;
+  /// Replaces each word by the largest that any rank has in its place.
+  void raise(std::span<std::uint64_t> words) const;
   [[nodiscard]] std::uint64_t sum(std::uint64_t word) const;
   [[nodiscard]] std::uint64_t largest(std::uint64_t word) const;
+  [[nodiscard]] std::uint64_t smallest(std::uint64_t word) const { return ~largest(~word); }
   void barrier() const { static_cast<void>(sum(0)); }
   /// The bytes of each rank.
   [[nodiscard]] std::vector<std::string> gather(const std::string& bytes) const;
   /// The text of the lowest rank that has one.
   [[nodiscard]] std::string first(const std::string& text) const;
 
-  /// Runs `work`, which must make no collective call. If it throws on any rank, all throw an Error
-  /// with the message of the lowest such rank.
+  /// Runs `work`, which must make no collective call but this one. If it throws on any rank, all
+  /// throw an Error with the message of the lowest such rank.
   void together(const std::function<void()>& work) const;
 
   /// Prints a message on stderr, and ends all ranks.
@@ -68,9 +73,6 @@ class Ranks {
   [[nodiscard]] Transport* transport() const { return transport_.get(); }
 
  private:
-  /// One word of each rank.
-  [[nodiscard]] std::vector<std::uint64_t> each(std::uint64_t word) const;
-
   std::shared_ptr<Transport> transport_;
 };
 

@@ -4,7 +4,6 @@
 // waiting in a later call, or has a count of its own that differs, it ends them all.
 #include <limen/domain/mpi.hpp>
 
-#include <algorithm>
 #include <climits>
 #include <cstdlib>
 #include <iostream>
@@ -36,13 +35,8 @@ class MpiTransport final : public Transport {
   [[nodiscard]] int size() const override { return size_; }
   [[nodiscard]] bool takes_gpu_memory() const override { return gpu_memory_; }
 
-  void add(std::span<std::uint64_t> words) override {
-    ++calls_;
-    std::vector<MPI_Request> requests;
-    MPI_Iallreduce(MPI_IN_PLACE, words.data(), count(words.size_bytes()), MPI_UINT64_T, MPI_SUM,
-                   communicator_, &requests.emplace_back());
-    wait(requests);
-  }
+  void add(std::span<std::uint64_t> words) override { reduce(words, MPI_SUM); }
+  void raise(std::span<std::uint64_t> words) override { reduce(words, MPI_MAX); }
 
   Wait start(std::span<const Message> sends, std::span<const Message> receives) override {
     ++calls_;
@@ -73,6 +67,14 @@ class MpiTransport final : public Transport {
     const std::size_t words = bytes / sizeof(std::uint64_t);
     if (words > INT_MAX) throw Error("a message between ranks cannot exceed 16 GiB");
     return static_cast<int>(words);
+  }
+
+  void reduce(std::span<std::uint64_t> words, MPI_Op operation) {
+    ++calls_;
+    std::vector<MPI_Request> requests;
+    MPI_Iallreduce(MPI_IN_PLACE, words.data(), count(words.size_bytes()), MPI_UINT64_T, operation,
+                   communicator_, &requests.emplace_back());
+    wait(requests);
   }
 
   void wait(std::vector<MPI_Request> requests) {
