@@ -10,6 +10,7 @@
 #include "ReadOutD3Q19.hpp"
 #include "common/cells.hpp"
 #include "common/flow.hpp"
+#include "common/plane.hpp"
 #include "common/time_loop.hpp"
 
 namespace {
@@ -79,6 +80,7 @@ struct CentreLines {
 
 template <class Real, class Backend, class Shape>
 Report drive(const Simulation& simulation, const Settings& settings) {
+  simulation.check_picture(settings.picture);
   const int n = settings.size;
   // Lattice units. A slow flow gets a slower lid, so that the mean free path stays below a cell.
   const double viscosity = std::min(0.1 * n / settings.reynolds, 0.25);
@@ -123,10 +125,8 @@ Report drive(const Simulation& simulation, const Settings& settings) {
 
   const CentreLines lines = centre_lines();
   simulation.write_output(domain, {velocity, density}, flags, fluid);
-  const int z = domain.grid().z / 2;
-  const auto u = gather_plane(domain, velocity, z);
-  simulation.draw(settings.picture, {n, n, Colours::speed, 0, lid_speed},
-                  [&](int x, int y) { return speed(u, {x, y, z}); });
+  draw_plane(simulation, settings.picture, {n, n, Colours::speed, 0, lid_speed}, domain, velocity,
+             {0, 0, domain.grid().z / 2}, speed<Real>);
   report.update({{"u_min", std::ranges::min(lines.u)},
                  {"v_max", std::ranges::max(lines.v)},
                  {"v_min", std::ranges::min(lines.v)},

@@ -1,11 +1,8 @@
 // A domain's cells, as the examples set them up and evaluate them.
 #pragma once
 
-#include <algorithm>
 #include <bit>
-#include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include <limen/domain/fields.hpp>
 
@@ -15,11 +12,6 @@ namespace limen::example {
 template <class Backend>
 Box with_walls(const Domain<Backend>& domain) {
   return Box{{}, domain.grid()}.grown(domain.blocks().front().geometry().layers(1));
-}
-
-template <class T, class Backend>
-HostField<T> gather_plane(const Domain<Backend>& domain, const Field<T>& field, int z) {
-  return gather(domain, field, {{0, 0, z}, {domain.grid().x, domain.grid().y, z + 1}});
 }
 
 /// Calls `visit(global cell, first component)` for the cells of this rank's blocks.
@@ -34,11 +26,11 @@ void for_each_own_value(const Domain<Backend>& domain, const Field<T>& field, Vi
 
 /// Of all ranks' values.
 inline double largest(const Ranks& ranks, double value) {
-  std::vector<std::uint64_t> all(static_cast<std::size_t>(ranks.size()));
-  all[static_cast<std::size_t>(ranks.rank())] = std::bit_cast<std::uint64_t>(value);
-  ranks.add(all);
-  for (const std::uint64_t bits : all) value = std::max(value, std::bit_cast<double>(bits));
-  return value;
+  // Doubles order as their bits do, once the sign is flipped, and the rest too if it was set.
+  constexpr std::uint64_t sign = std::uint64_t{1} << 63U;
+  const auto bits = std::bit_cast<std::uint64_t>(value);
+  const std::uint64_t most = ranks.largest(bits >= sign ? ~bits : bits + sign);
+  return std::bit_cast<double>(most >= sign ? most - sign : ~most);
 }
 
 }  // namespace limen::example

@@ -15,9 +15,6 @@
 
 namespace limen::example {
 
-/// What pictures draw in grey.
-inline constexpr double solid = std::numeric_limits<double>::quiet_NaN();
-
 /// The relaxation rate of a viscosity in lattice units.
 constexpr double omega_of(double viscosity) { return 1 / (3 * viscosity + 0.5); }
 
@@ -48,12 +45,11 @@ double speed(const HostField<Real>& velocity, Cell cell) {
   return std::sqrt(sum);
 }
 
-/// The component along z, by central differences.
-template <class Real>
-double vorticity(const HostField<Real>& velocity, Cell cell, Cell period = {}) {
+/// The component along z, by central differences of `velocity(cell, axis)`.
+template <class Velocity>
+double vorticity(const Velocity& velocity, Cell cell) {
   const auto across = [&](Cell step, int axis) {
-    return velocity(wrapped(cell + step, period), axis) -
-           velocity(wrapped(cell - step, period), axis);
+    return velocity(cell + step, axis) - velocity(cell - step, axis);
   };
   return (across({1, 0, 0}, 1) - across({0, 1, 0}, 0)) / 2;
 }

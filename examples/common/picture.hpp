@@ -3,9 +3,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <string>
 
 namespace limen::example {
+
+/// What pictures draw in grey.
+inline constexpr double solid = std::numeric_limits<double>::quiet_NaN();
 
 enum class Colours : std::uint8_t {
   heat,      ///< black through red to yellow, from the least value to the greatest
@@ -22,7 +26,7 @@ struct Picture {
   double high = 0;
 };
 
-/// Draws `value(x, y)` with y upwards and NaN (for walls) in grey. Small pictures are enlarged.
+/// Draws `value(x, y)` with y upwards. Small pictures are enlarged.
 void write_picture(const std::string& path, Picture picture,
                    const std::function<double(int, int)>& value);
 

@@ -19,15 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A lone process is spared MPI's start, which takes longer than many a run.
-bool has_company() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (const char* size = std::getenv(name)) return std::string_view(size) != "1";
-  }
-  // Other launchers speak one of these two protocols.
-  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr;
-}
-
 /// So that no long run ends without its file.
 void require_writable(const std::string& option, const std::string& path) {
   if (path.empty()) return;
@@ -64,11 +55,20 @@ Simulation::Simulation(const std::string& description, const std::string& usual_
 }
 
 Ranks Simulation::join_ranks() {
-  if (!has_company()) return {};
 #if LIMEN_EXAMPLE_MPI
+  // Without a launcher, Open MPI 4 would start a daemon that needs ssh and a network, and make a
+  // folder over which runs at the same time collide.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   return Mpi().world();
 #else
-  throw BadArgument("this program was built without MPI, and so runs on one rank only");
+  // Only its variables can tell a program without MPI that a launcher has started several copies.
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"}) {
+    const char* rank = std::getenv(name);
+    if (rank != nullptr && std::string_view(rank) != "0")
+      throw BadArgument("this program was built without MPI, and so runs on one rank only");
+  }
+  return {};
 #endif
 }
 
@@ -114,11 +114,18 @@ void Simulation::refuse_restart(const std::string& cause) const {
   throw BadArgument("cannot restart from " + restart_ + ": " + cause);
 }
 
-void Simulation::draw(const std::string& path, Picture picture,
-                      const std::function<double(int, int)>& value) const {
+void Simulation::check_picture(const std::string& path) const {
   if (same_file(path, checkpoint_) || same_file(path, restart_) || same_file(path, output_)) {
     throw BadArgument("the picture would overwrite " + path);
   }
+  const fs::path target = fs::exists(path) ? fs::path(path) : fs::absolute(path).parent_path();
+  if (ranks().rank() == 0 && access(target.c_str(), W_OK) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+}
+
+void Simulation::draw(const std::string& path, Picture picture,
+                      const std::function<double(int, int)>& value) const {
+  check_picture(path);
   if (ranks().rank() == 0) write_picture(path, picture, value);
 }
 

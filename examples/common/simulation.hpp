@@ -63,6 +63,8 @@ class Simulation : public Example {
     }
   }
 
+  /// Throws as `draw` would, so that a long run need not end without its results.
+  void check_picture(const std::string& path) const;
   /// `write_picture` on rank 0.
   void draw(const std::string& path, Picture picture,
             const std::function<double(int, int)>& value) const;

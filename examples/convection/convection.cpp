@@ -8,9 +8,8 @@
 
 #include "Convection.hpp"
 #include "Read.hpp"
-#include "common/cells.hpp"
 #include "common/flow.hpp"
-#include "common/picture.hpp"
+#include "common/plane.hpp"
 #include "common/time_loop.hpp"
 
 namespace {
@@ -38,19 +37,9 @@ struct LatticeUnits {
         lift(rayleigh * viscosity * diffusivity / (n * n * n)) {}
 };
 
-/// The mean heat flux along x, over that of conduction alone, which is known from the walls.
-template <class Real>
-double mean_nusselt(const limen::HostField<Real>& temperature,
-                    const limen::HostField<Real>& velocity, int n, double diffusivity) {
-  double carried = 0;
-  limen::for_each_cell({{}, {n, n, 1}}, [&](limen::Cell cell) {
-    carried += static_cast<double>(velocity(cell, 0)) * temperature(cell);
-  });
-  return 1 + carried / (n * diffusivity);
-}
-
 template <class Real, class Backend>
-Report convect(Simulation& simulation, const Settings& settings) {
+Report convect(const Simulation& simulation, const Settings& settings) {
+  simulation.check_picture(settings.picture);
   const int n = settings.size;
   const LatticeUnits units(n, settings.rayleigh);
 
@@ -84,10 +73,9 @@ Report convect(Simulation& simulation, const Settings& settings) {
   walls.bind(domain, flags, {.boundary = {held, insulated}, .domain = fluid});
   sides.label(domain, [](limen::Link link) { return link.cell.x < 0 ? 0 : 1; });
 
+  // The heat flux along x over that of conduction alone: its mean, and that at the hot wall.
   const auto nusselt = [&] {
-    read.run(domain);
-    return std::vector{mean_nusselt(gather_plane(domain, temperature, 0),
-                                    gather_plane(domain, velocity, 0), n, units.diffusivity),
+    return std::vector{1 + read.measure(domain).carried / (n * units.diffusivity),
                        sides.measure_each(domain)[0].inflow / units.diffusivity};
   };
 
@@ -102,10 +90,10 @@ Report convect(Simulation& simulation, const Settings& settings) {
   report.update(loop.finish());
 
   const std::vector<double> numbers = nusselt();
+  read.run(domain);
   simulation.write_output(domain, {temperature, velocity}, flags, fluid);
-  const auto heat = gather_plane(domain, temperature, 0);
-  simulation.draw(settings.picture, {n, n, Colours::diverging, -0.5, 0.5},
-                  [&](int x, int y) { return heat({x, y, 0}); });
+  draw_plane(simulation, settings.picture, {n, n, Colours::diverging, -0.5, 0.5}, domain,
+             temperature, {}, [](const auto& heat, limen::Cell cell) { return heat(cell); });
   report.update(
       {{"nusselt", numbers[0]}, {"nusselt_hot_wall", numbers[1]}, {"picture", settings.picture}});
   return report;

@@ -1,6 +1,6 @@
 """Natural convection: a flow on D2Q9 that carries heat on D2Q5, and is lifted by it."""
 
-from limen import D2Q5, D2Q9, Field, Parameter, lbm, scheme, sweep
+from limen import D2Q5, D2Q9, Field, Parameter, Sum, lbm, scheme, sweep
 
 heat = lbm.Tracer(D2Q5)
 force = lbm.buoyancy(heat, [0, Parameter("lift")])
@@ -17,4 +17,6 @@ temperature, velocity = Field("temperature"), Field("velocity", 2)
 
 @sweep
 def Read():
-    return {temperature: heat.value, velocity: flow.state().velocity}
+    """The state of the air, and the heat that its flow carries along x."""
+    u = flow.state().velocity
+    return {temperature: heat.value, velocity: u, Sum("carried"): u[0] * heat.value}

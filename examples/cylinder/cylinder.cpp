@@ -9,8 +9,8 @@
 #include "Channel.hpp"
 #include "Read.hpp"
 #include "Start.hpp"
-#include "common/cells.hpp"
 #include "common/flow.hpp"
+#include "common/plane.hpp"
 #include "common/time_loop.hpp"
 
 namespace {
@@ -113,6 +113,7 @@ struct History {
 
 template <class Real, class Backend>
 Report simulate(const Simulation& simulation, const Settings& settings) {
+  simulation.check_picture(settings.picture);
   const Benchmark setup{settings.resolution, settings.name == "2D-2"};
   const auto to_walls = [&](Point p) { return setup.to_walls(p); };
   const auto in_wall = limen::lbm::solid_cells(to_walls);
@@ -188,17 +189,14 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
 
   read.run(domain);
   simulation.write_output(domain, {velocity, pressure}, flags, fluid);
-  auto u = gather_plane(domain, velocity, 0);
-  limen::for_each_cell(u.cells(), [&](Cell cell) {
-    if (in_wall(cell)) u(cell, 0) = u(cell, 1) = 0;
-  });
+  const auto swirl = [&](const limen::HostField<Real>& u, Cell cell) {
+    const auto flow = [&](Cell at, int axis) { return in_wall(at) ? 0 : u(at, axis); };
+    return in_wall(cell) ? solid : vorticity(flow, cell);
+  };
   const double strong = 3 / setup.passage;
-  simulation.draw(settings.picture,
-                  {domain.grid().x - 2, domain.grid().y - 2, Colours::diverging, -strong, strong},
-                  [&](int x, int y) {
-                    const Cell cell{x + 1, y + 1};
-                    return in_wall(cell) ? solid : vorticity(u, cell);
-                  });
+  draw_plane(simulation, settings.picture,
+             {domain.grid().x - 2, domain.grid().y - 2, Colours::diverging, -strong, strong},
+             domain, velocity, {1, 1}, swirl);
   report.update(
       {{"drag", std::ranges::max(history.drag)},
        {"lift", std::ranges::max(history.lift)},

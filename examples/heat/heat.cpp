@@ -10,6 +10,7 @@
 #include "InAir.hpp"
 #include "InBox.hpp"
 #include "common/cells.hpp"
+#include "common/plane.hpp"
 #include "common/time_loop.hpp"
 
 namespace {
@@ -90,6 +91,7 @@ Report cool_sink(const Simulation& simulation, const Settings& settings) {
     throw limen::example::BadArgument("--size: the sink needs at least " +
                                       std::to_string(Sink::least_width) + " cells");
   }
+  simulation.check_picture(settings.picture);
   const Sink sink(settings.size);
   const auto is_metal = [&](Cell cell) { return sink.is_metal(cell); };
 
@@ -119,12 +121,10 @@ Report cool_sink(const Simulation& simulation, const Settings& settings) {
   hottest = limen::example::largest(domain.ranks(), hottest);
   coldest = -limen::example::largest(domain.ranks(), -coldest);
   const Cell size = sink.size();
-  const auto celsius = limen::example::gather_plane(domain, u, size.z / 2);
-  simulation.draw(settings.picture, {size.x, size.y, limen::example::Colours::heat},
-                  [&](int x, int y) {
-                    const Cell cell{x, y, size.z / 2};
-                    return is_metal(cell) ? celsius(cell) : std::numeric_limits<Real>::quiet_NaN();
-                  });
+  draw_plane(simulation, settings.picture, {size.x, size.y, limen::example::Colours::heat}, domain,
+             u, {0, 0, size.z / 2}, [&](const auto& celsius, Cell cell) {
+               return is_metal(cell) ? celsius(cell) : limen::example::solid;
+             });
   report.update({{"hottest", hottest}, {"coldest", coldest}, {"picture", settings.picture}});
   return report;
 }

@@ -12,6 +12,7 @@
 #include "Read.hpp"
 #include "common/cells.hpp"
 #include "common/flow.hpp"
+#include "common/plane.hpp"
 #include "common/time_loop.hpp"
 
 namespace {
@@ -28,6 +29,7 @@ struct Settings {
 
 template <class Real, class Backend>
 Report simulate(const Simulation& simulation, const Settings& settings) {
+  simulation.check_picture(settings.picture);
   const int n = settings.size;
   const double volume = std::pow(n, 3);
   const double radius = std::cbrt(settings.solid_fraction * volume * 3 / (4 * pi));
@@ -86,11 +88,8 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
   report.update({{"drag", drag()}, {"picture", settings.picture}});
 
   simulation.write_output(domain, {velocity}, flags, fluid);
-  const auto u = gather_plane(domain, velocity, n / 2);
-  simulation.draw(settings.picture, {n, n}, [&](int x, int y) {
-    const Cell cell{x, y, n / 2};
-    return in_sphere(cell) ? solid : speed(u, cell);
-  });
+  draw_plane(simulation, settings.picture, {n, n}, domain, velocity, {0, 0, n / 2},
+             [&](const auto& u, Cell cell) { return in_sphere(cell) ? solid : speed(u, cell); });
   return report;
 }
 

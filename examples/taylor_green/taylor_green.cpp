@@ -10,10 +10,9 @@
 #include "Read.hpp"
 #include "Start.hpp"
 #include "Vortex.hpp"
-#include "common/cells.hpp"
 #include "common/flow.hpp"
+#include "common/plane.hpp"
 #include "common/time_loop.hpp"
-#include "energy.hpp"
 
 namespace {
 
@@ -38,6 +37,7 @@ auto along_axis(int n, Function function) {
 
 template <class Real, class Backend>
 Report simulate(const Simulation& simulation, const Settings& settings) {
+  simulation.check_picture(settings.picture);
   constexpr double sample_time = 0.1;
   // Lattice units: the greatest speed is about 0.1, or less where the viscosity would exceed 0.1.
   const int n = settings.size;
@@ -70,8 +70,7 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
   Step<Real, Backend> step({.f = f, .omega = omega});
   Read<Real, Backend> read({.f = f, .pressure = pressure, .velocity = velocity});
   const auto measure_energy = [&] {
-    read.run(domain);
-    return mean_energy(domain, pressure, velocity) / (u0 * u0);
+    return read.measure(domain).energy / (std::pow(n, 3) * u0 * u0);
   };
 
   TimeLoop loop(simulation, Vortex<Real, Backend>(step), domain, f, flags, fluid,
@@ -83,9 +82,8 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
 
   read.run(domain);
   simulation.write_output(domain, {velocity, pressure}, flags, fluid);
-  const auto u = gather_plane(domain, velocity, n / 8);
-  simulation.draw(settings.picture, {n, n, Colours::diverging},
-                  [&](int x, int y) { return vorticity(u, {x, y, n / 8}, domain.period()); });
+  draw_plane(simulation, settings.picture, {n, n, Colours::diverging}, domain, velocity,
+             {0, 0, n / 8}, vorticity<limen::HostField<Real>>);
 
   // The dissipation is the loss of energy between two samples, so it includes the grid's own.
   std::vector<double> times;
