@@ -40,13 +40,13 @@ from sympy import (
 )
 
 from limen.errors import SpecError
+from limen.field import Field
 from limen.kernel import Kernel, Link, boundary, cell_list, sweep
 from limen.noise import Random
 from limen.operators import derivative, divergence, gradient, laplacian, shift
 from limen.schemes import Scheme, scheme
 from limen.stencil import D2Q5, D2Q9, D3Q7, D3Q15, D3Q19, D3Q27, Offset, Stencil
 from limen.symbols import (
-    Field,
     Maximum,
     Minimum,
     Parameter,

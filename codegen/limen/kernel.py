@@ -9,7 +9,7 @@ import sympy
 
 from limen.errors import Location, SpecError, calling_line
 from limen.operators import displace
-from limen.stencil import Offset, Stencil
+from limen.stencil import Offset, Stencil, checked_dimensions
 from limen.symbols import DomainTest, Expression, checked_name, x, y, z
 
 PRECISIONS = ("f16", "f32", "f64")
@@ -91,11 +91,10 @@ def sweep(
     threads: int = DEFAULT_THREADS,
 ) -> Kernel | Callable[[Callable[[], Any]], Kernel]:
     """Makes a kernel over all cells from a function that returns {target: value}."""
-    if dimensions not in (None, 2, 3):
-        raise SpecError(f"dimensions is 2 or 3, not {dimensions!r}")
+    stated = checked_dimensions(dimensions)
 
     def decorate(function: Callable[[], Any]) -> Kernel:
-        return _kernel(function, name, None, int(dimensions or 0), precisions, threads)
+        return _kernel(function, name, None, stated, precisions, threads)
 
     return decorate if function is None else decorate(function)
 

@@ -10,7 +10,7 @@ from limen.errors import SpecError
 from limen.expressions import substitute
 from limen.limits import MAX_DERIVATIVE_ORDER
 from limen.noise import Draw
-from limen.stencil import Offset
+from limen.stencil import Offset, checked_dimensions
 from limen.symbols import Access, Coordinate, Expression, as_expression
 
 # The dimensions of the kernel that is being traced, or 0 where it does not state them.
@@ -43,9 +43,7 @@ def shift(value: Any, offset: Iterable[int]) -> Expression:
 
 
 def _axes(dimensions: int | None) -> range:
-    if dimensions not in (None, 2, 3):
-        raise SpecError(f"dimensions is 2 or 3, not {dimensions!r}")
-    return range(dimensions or traced_dimensions.get() or 3)
+    return range(checked_dimensions(dimensions) or traced_dimensions.get() or 3)
 
 
 def _total(terms: list[Expression]) -> Expression:

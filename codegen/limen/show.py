@@ -34,8 +34,7 @@ def describe(program: Program) -> str:
     traffic = (
         f"{max(_bytes(program, b, p) for b in program.bodies)} ({p})" for p in kernel.precisions
     )
-    unit = "link" if program.kind in ("link", "mean") else "cell"
-    lines += [operation_count(program), f"Bytes per {unit}: {', '.join(traffic)}."]
+    lines += [operation_count(program), f"Bytes per {program.unit}: {', '.join(traffic)}."]
     indented = (f"  {line}".rstrip() for line in lines)
     return "\n".join([f"{kernel.name}: {_KINDS[program.kind]}, {grid}", *indented])
 

@@ -10,6 +10,13 @@ from sympy import Rational
 from limen.errors import SpecError
 
 
+def checked_dimensions(dimensions: int | None) -> int:
+    """2, 3, or 0 where they are not stated."""
+    if dimensions not in (None, 2, 3):
+        raise SpecError(f"dimensions is 2 or 3, not {dimensions!r}")
+    return int(dimensions or 0)
+
+
 class Offset(tuple[int, ...]):
     """Whole cells along x, y and, in 3D, z. Unlike a tuple, it adds and scales as a vector."""
 

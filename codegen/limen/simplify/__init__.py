@@ -1,10 +1,11 @@
 """Stage 3: turns checked equations into few operations, in a fixed order."""
 
+import functools
 import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from limen.check import Checked, Kind
+from limen.check.checked import Checked, Kind
 from limen.errors import SpecError
 from limen.noise import Draw
 from limen.simplify.algebra import Algebra
@@ -61,6 +62,11 @@ class Program:
     values: Values
 
     @property
+    def unit(self) -> str:
+        """What one run of a body serves."""
+        return "link" if self.kind in ("link", "mean") else "cell"
+
+    @property
     def is_timed(self) -> bool:
         return any(node.op == "clock" for node in self.values.nodes())
 
@@ -82,38 +88,41 @@ def simplify(checked: Checked) -> Program:
     return Program(checked, "cell" if _is_cell(checked, bodies) else checked.kind, bodies, values)
 
 
+def _leaf(
+    checked: Checked, direction: int, algebra: Algebra, places: Places, symbol: Expression
+) -> Complex:
+    node = algebra.graph.node
+    if isinstance(symbol, Access):
+        elements = places.elements(symbol, direction)
+        if symbol.declaration.dtype is complex:
+            return Complex(*(node("load", data=element) for element in elements))
+        if symbol.declaration.dtype is int:
+            real = node("to_real", node("load", data=elements[0], type="int"))
+        else:
+            real = node("load", data=elements[0])
+    elif isinstance(symbol, Coordinate):
+        real = node("coordinate", data=symbol.axis)
+    elif isinstance(symbol, Step):
+        real = node("step", node("clock", type="clock"), data=0)
+    elif isinstance(symbol, Draw):
+        index, lane = divmod(symbol.component, Batch.SIZE)
+        batch = Batch(symbol.distribution, index, places.place(symbol.offset, direction))
+        seed = node("seed", data=checked.position(symbol) - symbol.component, type="seed")
+        draw = node("draw", seed, node("clock", type="clock"), data=batch, type="draw")
+        real = node("lane", draw, data=lane)
+    elif isinstance(symbol, DomainTest):
+        place = places.place(symbol.offset, direction)
+        real = algebra.indicator(node("in_domain", data=place, type="bool"))
+    else:
+        real = node(symbol.declaration.kind, data=checked.position(symbol))
+    return Complex(real, algebra.zero)
+
+
 def _lower(
     checked: Checked, direction: int, algebra: Algebra, places: Places
 ) -> tuple[tuple[Target, Node], ...]:
-    node = algebra.graph.node
-
-    def leaf(symbol: Expression) -> Complex:
-        if isinstance(symbol, Access):
-            elements = places.elements(symbol, direction)
-            if symbol.declaration.dtype is complex:
-                return Complex(*(node("load", data=element) for element in elements))
-            if symbol.declaration.dtype is int:
-                real = node("to_real", node("load", data=elements[0], type="int"))
-            else:
-                real = node("load", data=elements[0])
-        elif isinstance(symbol, Coordinate):
-            real = node("coordinate", data=symbol.axis)
-        elif isinstance(symbol, Step):
-            real = node("step", node("clock", type="clock"), data=0)
-        elif isinstance(symbol, Draw):
-            index, lane = divmod(symbol.component, Batch.SIZE)
-            batch = Batch(symbol.distribution, index, places.place(symbol.offset, direction))
-            seed = node("seed", data=checked.position(symbol) - symbol.component, type="seed")
-            draw = node("draw", seed, node("clock", type="clock"), data=batch, type="draw")
-            real = node("lane", draw, data=lane)
-        elif isinstance(symbol, DomainTest):
-            place = places.place(symbol.offset, direction)
-            real = algebra.indicator(node("in_domain", data=place, type="bool"))
-        else:
-            real = node(symbol.declaration.kind, data=checked.position(symbol))
-        return Complex(real, algebra.zero)
-
-    case, lowering = checked.cases[direction], Lowering(algebra, leaf)
+    case = checked.cases[direction]
+    lowering = Lowering(algebra, functools.partial(_leaf, checked, direction, algebra, places))
     for part in case.parts:
         lowering.add(part)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from limen.check import Checked
+from limen.check.checked import Checked
 from limen.stencil import Stencil
 from limen.symbols import Access
 
