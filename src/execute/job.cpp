@@ -60,7 +60,7 @@ void check_apart(const BlockState& block, bool odd, const SlotFacts& written,
   }
 }
 
-Rows rows_of(const BlockState& block, const StoredField& field, const std::byte* origin) {
+Rows rows_in(const BlockState& block, const StoredField& field, const std::byte* origin) {
   if (field.stride.x != 1) return Rows::strided;
   // A field that the block owns has its rows padded.
   const std::int64_t row = field.memory ? 0 : block.geometry.size.x;
@@ -100,7 +100,7 @@ Rows locate_slots(const Facts& facts, FieldNames names, const BlockState& block,
       const Place place = field.place(q, parity);
       *places++ = stride.to(place.shift, place.component);
     }
-    rows = std::min(rows, rows_of(block, field, addresses[s].origin));
+    rows = std::min(rows, rows_in(block, field, addresses[s].origin));
   }
   return rows;
 }

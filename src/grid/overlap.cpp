@@ -16,20 +16,20 @@ struct Axis {
   std::int64_t length;
 };
 
-struct Footprint {
+struct Occupied {
   std::int64_t first;  ///< The lowest address.
   std::int64_t bytes;
   std::array<Axis, 4> axes;  ///< With positive strides.
 };
 
-Footprint footprint(const Geometry& geometry, const StoredField& field, bool odd) {
+Occupied occupied(const Geometry& geometry, const StoredField& field, bool odd) {
   const Box box = geometry.with_ghosts(field.ghost);
   const Cell n = box.size();
   const Strides& s = field.stride;
   const std::int64_t element = field.element_bytes();
-  Footprint result{reinterpret_cast<std::intptr_t>(field.origin(odd)) + s.to(box.begin) * element,
-                   element,
-                   {{{s.x, n.x}, {s.y, n.y}, {s.z, n.z}, {s.component, field.components}}}};
+  Occupied result{reinterpret_cast<std::intptr_t>(field.origin(odd)) + s.to(box.begin) * element,
+                  element,
+                  {{{s.x, n.x}, {s.y, n.y}, {s.z, n.z}, {s.component, field.components}}}};
   for (Axis& axis : result.axes) {
     const std::int64_t span = axis.stride * element * (axis.length - 1);
     result.first += std::min<std::int64_t>(span, 0);
@@ -53,7 +53,7 @@ bool reaches(std::span<const Axis> axes, std::int64_t gap, std::int64_t element)
 }  // namespace
 
 bool overlaps_itself(const Geometry& geometry, const StoredField& field) {
-  std::array<Axis, 4> axes = footprint(geometry, field, false).axes;
+  std::array<Axis, 4> axes = occupied(geometry, field, false).axes;
   std::ranges::sort(axes, {}, &Axis::stride);
   std::int64_t covered = field.element_bytes();
   for (const Axis& axis : axes) {
@@ -65,8 +65,8 @@ bool overlaps_itself(const Geometry& geometry, const StoredField& field) {
 
 bool overlap(const Geometry& geometry, const StoredField& a, bool a_odd, const StoredField& b,
              bool b_odd) {
-  Footprint one = footprint(geometry, a, a_odd);
-  const Footprint other = footprint(geometry, b, b_odd);
+  Occupied one = occupied(geometry, a, a_odd);
+  const Occupied other = occupied(geometry, b, b_odd);
   if (one.first >= other.first + other.bytes || other.first >= one.first + one.bytes) return false;
   for (std::size_t k = 0; k < one.axes.size(); ++k) {
     Axis& axis = one.axes[k];
