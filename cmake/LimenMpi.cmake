@@ -6,7 +6,9 @@ if(NOT LIMEN_MPI)
   return()
 endif()
 
-set(MPI_CXX_SKIP_MPICXX ON)
+if(PROJECT_IS_TOP_LEVEL)  # FindMPI caches this, and would give a parent project its flags too
+  set(MPI_CXX_SKIP_MPICXX ON)
+endif()
 if(LIMEN_MPI STREQUAL "AUTO")
   find_package(MPI 3.0 QUIET COMPONENTS CXX)
 else()

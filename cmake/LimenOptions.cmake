@@ -35,6 +35,19 @@ endforeach()
 
 add_library(limen_options INTERFACE)
 add_library(limen::options ALIAS limen_options)
+# A solver's -ffast-math reaches limen's files too, where it would reorder sums and hide NaNs.
+# In any other order, clang warns that it overrides a choice.
+foreach(flag $<$<COMPILE_LANGUAGE:CXX,HIP>:-ffp-contract=off>
+             $<$<COMPILE_LANGUAGE:CXX,HIP>:-fno-fast-math>
+             $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-fast-math>
+             $<$<COMPILE_LANGUAGE:CUDA>:--ftz=false>
+             $<$<COMPILE_LANGUAGE:CUDA>:--prec-div=true>
+             $<$<COMPILE_LANGUAGE:CUDA>:--prec-sqrt=true>)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(flag $<INSTALL_INTERFACE:${flag}>)
+  endif()
+  target_compile_options(limen_options INTERFACE ${flag})
+endforeach()
 # CMake gives the link step --offload-arch too.
 target_link_options(limen_options INTERFACE $<$<LINK_LANGUAGE:HIP>:-Wno-unused-command-line-argument>)
 target_compile_options(limen_options INTERFACE

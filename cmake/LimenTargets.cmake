@@ -25,7 +25,7 @@ function(_limen_add_library target)
   endif()
   add_library(${target} STATIC)
   limen_target_sources(${target} ${sources})
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
   # CMake's default, no build type, would leave a solver's kernels unoptimised.
   target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
 endfunction()

@@ -142,12 +142,14 @@ def test_a_parent_project_gets_no_flags_tests_or_options(tmp_path, repository):
     shell.write(
         "CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.25)\nproject(parent CXX)\nenable_testing()\n"
-        "add_subdirectory(limen)\nadd_subdirectory(solver)\n",
+        "add_compile_options(-ffast-math)\nset(CMAKE_UNITY_BUILD ON)\nadd_subdirectory(limen)\n"
+        "add_subdirectory(solver)\n",
     )
     shell.write(
         "solver/CMakeLists.txt",
         "limen_add_kernels(kernels SPEC spec.py)\nadd_executable(app main.cpp)\n"
-        "target_link_libraries(app PRIVATE kernels limen::Heat)\nadd_library(bare main.cpp)\n",
+        "target_link_libraries(app PRIVATE kernels limen::Heat)\nadd_library(bare main.cpp)\n"
+        "set_target_properties(app bare PROPERTIES UNITY_BUILD OFF)\n",
     )
     python = shlex.quote(sys.executable)
     shell.run(f"cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DLIMEN_PYTHON={python}")
@@ -160,18 +162,22 @@ def test_a_parent_project_gets_no_flags_tests_or_options(tmp_path, repository):
             for c in commands
             if re.search(rf"/{target}\.dir/\S*{file}\.o ", c["command"])
         )
-        return {word for word in shlex.split(command) if word.startswith("-")} - {"-c", "-o"}
+        return [w for w in shlex.split(command) if w.startswith("-") and w not in ("-c", "-o")]
 
-    assert flags("bare", "main.cpp") == set()
-    usage = r"-I.*|-DLIMEN_\w+=[01]|-std=gnu\+\+20|-D__HIP_PLATFORM_.*"
+    assert flags("bare", "main.cpp") == ["-ffast-math"]
+    usage = r"-ffast-math|-I.*|-DLIMEN_\w+=[01]|-std=gnu\+\+20|-D__HIP_PLATFORM_.*"
     assert {flag for flag in flags("app", "main.cpp") if not re.fullmatch(usage, flag)} == set()
-    assert {"-O3", "-ffp-contract=off"} <= flags("kernels", "Diffuse.cpp")
+    ours = flags("kernels", "Diffuse.cpp")
+    assert {"-O3", "-ffp-contract=off"} <= set(ours)
+    macros = shell.run(f"c++ {shlex.join(ours)} -xc++ -dM -E /dev/null")
+    assert not re.search("__FAST_MATH__|__ASSOCIATIVE_MATH__|__FINITE_MATH_ONLY__ 1", macros)
 
     assert "Total Tests: 0" in shell.run("ctest --test-dir build -N")
     shell.run("cmake --install build --prefix installed")
     assert not (tmp_path / "installed").exists()
     cache = (tmp_path / "build/CMakeCache.txt").read_text("utf-8")
     assert "CMAKE_BUILD_TYPE:STRING=\n" in cache
+    assert "OMPI_SKIP_MPICXX" not in cache
     assert not re.search(
         r"^(LIMEN_BUILD_|LIMEN_WERROR|BUILD_TESTING|CMAKE_\w+_LAUNCHER)", cache, re.M
     )
