@@ -17,6 +17,7 @@ from limen.symbols import Access, Addition, Declared, Expression, Reduction, as_
 from limen.sympy_rules import rules_for_specs
 
 Assignments = dict[Declared, Expression]
+_Pairs = list[tuple[Expression, Expression]]
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,12 @@ def _refuse_repeated_keys(kernel: Kernel) -> None:
             seen.add(text)
 
 
-def _updates(result: Any, link: Link | None) -> tuple[Assignments, Assignments]:
-    if result is None:
-        return {}, {}
+def _pairs(result: Any, link: Link | None) -> tuple[_Pairs, _Pairs]:
+    """The targets and values that a kernel's function assigns, and those that it adds."""
     if isinstance(result, Mapping):
         result = list(result.items())
-    pairs: list[tuple[Expression, Expression]] = []
-    additions: list[tuple[Expression, Expression]] = []
+    pairs: _Pairs = []
+    additions: _Pairs = []
     residuals: list[Expression] = []
     for item in result if isinstance(result, list | tuple) else [result]:
         if isinstance(item, tuple) and len(item) == 2:
@@ -86,7 +86,11 @@ def _updates(result: Any, link: Link | None) -> tuple[Assignments, Assignments]:
             raise SpecError("a sweep returns {target: value}, such as {u.next: u}")
     if link is not None and residuals:
         pairs += solve_for_outside(residuals, link).items()
+    return pairs, additions
 
+
+def _updates(result: Any, link: Link | None) -> tuple[Assignments, Assignments]:
+    pairs, additions = _pairs({} if result is None else result, link)
     assigned: Assignments = {}
     added: Assignments = {}
     for target, value in (_as_stored(*pair, link) for pair in pairs):
@@ -128,7 +132,7 @@ def _components(value: Expression) -> list[Expression]:
     return list(value.as_explicit())
 
 
-def _by_component(target: Any, value: Any) -> list[tuple[Expression, Expression]]:
+def _by_component(target: Any, value: Any) -> _Pairs:
     targets, values = _components(as_expression(target)), _components(as_expression(value))
     if len(targets) != len(values):
         subject = targets[0].declaration if isinstance(targets[0], Declared) else "the target"

@@ -84,6 +84,16 @@ struct History {
   std::vector<double>& drag;
   std::vector<double>& lift;
 
+  /// A step that is the last one recorded is not recorded again.
+  void record(const Benchmark& setup, std::int64_t step, limen::Array<double, 2> force) {
+    const double now = static_cast<double>(step) / setup.passage;
+    if (!time.empty() && time.back() == now) return;
+    const double unit = setup.mean_speed * setup.mean_speed * setup.diameter / 2;
+    time.push_back(now);
+    drag.push_back(force[0] / unit);
+    lift.push_back(force[1] / unit);
+  }
+
   /// The times of the lift's peaks, from a parabola through the samples around each.
   [[nodiscard]] std::vector<double> peaks() const {
     std::vector<double> times;
@@ -109,14 +119,36 @@ struct History {
     const std::vector<double> times = peaks();
     return times.size() >= 3 && (time.back() - times[2]) * frequency() >= 0.5;
   }
+
+  [[nodiscard]] Report report(double pressure_drop) const {
+    return {{"drag", std::ranges::max(drag)},
+            {"lift", std::ranges::max(lift)},
+            {"pressure_drop", pressure_drop},
+            {"strouhal", frequency()},
+            {"history", {{"t", time}, {"drag", drag}, {"lift", lift}}}};
+  }
 };
+
+/// The vorticity, in the cells that have neighbours all round.
+template <class Real, class Backend>
+void draw_wake(const Simulation& simulation, const std::string& path, const Benchmark& setup,
+               const limen::Domain<Backend>& domain, const limen::Field<Real>& velocity) {
+  const auto in_wall = limen::lbm::solid_cells([&](Point p) { return setup.to_walls(p); });
+  const auto swirl = [&](const limen::HostField<Real>& u, Cell cell) {
+    const auto flow = [&](Cell at, int axis) { return in_wall(at) ? 0 : u(at, axis); };
+    return in_wall(cell) ? solid : vorticity(flow, cell);
+  };
+  const double strong = 3 / setup.passage;
+  draw_plane(simulation, path,
+             {domain.grid().x - 2, domain.grid().y - 2, Colours::diverging, -strong, strong},
+             domain, velocity, {1, 1}, swirl);
+}
 
 template <class Real, class Backend>
 Report simulate(const Simulation& simulation, const Settings& settings) {
   simulation.check_picture(settings.picture);
   const Benchmark setup{settings.resolution, settings.name == "2D-2"};
   const auto to_walls = [&](Point p) { return setup.to_walls(p); };
-  const auto in_wall = limen::lbm::solid_cells(to_walls);
 
   auto domain =
       simulation.domain<Backend>({22 * setup.diameter, static_cast<int>(std::ceil(setup.height))});
@@ -132,7 +164,7 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
   flags.set(fluid);
   flags.set(in, limen::Side::west);
   flags.set(out, limen::Side::east);
-  flags.set(wall, in_wall);
+  flags.set(wall, limen::lbm::solid_cells(to_walls));
 
   const double omega = omega_of(setup.viscosity);
   Step<Real, Backend> step({.f = f, .omega_bulk = omega, .omega = omega});
@@ -166,13 +198,7 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
 
   History history{loop.memory("time"), loop.memory("drag"), loop.memory("lift")};
   const auto record = [&] {
-    const double time = static_cast<double>(loop.step()) / setup.passage;
-    if (!history.time.empty() && history.time.back() == time) return;
-    const auto force = walls.measure_each(domain).at(cylinder).force;
-    const double unit = setup.mean_speed * setup.mean_speed * setup.diameter / 2;
-    history.time.push_back(time);
-    history.drag.push_back(force[0] / unit);
-    history.lift.push_back(force[1] / unit);
+    history.record(setup, loop.step(), walls.measure_each(domain).at(cylinder).force);
   };
 
   // A large bulk viscosity damps the sound that the start leaves between the walls. It would also
@@ -189,21 +215,10 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
 
   read.run(domain);
   simulation.write_output(domain, {velocity, pressure}, flags, fluid);
-  const auto swirl = [&](const limen::HostField<Real>& u, Cell cell) {
-    const auto flow = [&](Cell at, int axis) { return in_wall(at) ? 0 : u(at, axis); };
-    return in_wall(cell) ? solid : vorticity(flow, cell);
-  };
-  const double strong = 3 / setup.passage;
-  draw_plane(simulation, settings.picture,
-             {domain.grid().x - 2, domain.grid().y - 2, Colours::diverging, -strong, strong},
-             domain, velocity, {1, 1}, swirl);
+  draw_wake(simulation, settings.picture, setup, domain, velocity);
   report.update(
-      {{"drag", std::ranges::max(history.drag)},
-       {"lift", std::ranges::max(history.lift)},
-       {"pressure_drop", setup.pressure_drop(limen::gather(domain, pressure, setup.probes()))},
-       {"strouhal", history.frequency()},
-       {"history", {{"t", history.time}, {"drag", history.drag}, {"lift", history.lift}}},
-       {"picture", settings.picture}});
+      history.report(setup.pressure_drop(limen::gather(domain, pressure, setup.probes()))));
+  report["picture"] = settings.picture;
   return report;
 }
 

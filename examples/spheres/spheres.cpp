@@ -27,6 +27,26 @@ struct Settings {
   std::string picture = "spheres.png";
 };
 
+/// Sums over the fluid's cells on all ranks.
+struct Flow {
+  double cells;
+  double along_x;
+};
+
+template <class Solid, class Real, class Backend>
+Flow flow_outside(const Solid& is_solid, const limen::Domain<Backend>& domain,
+                  const limen::Field<Real>& velocity) {
+  limen::ExactSum along_x;
+  std::uint64_t cells = 0;
+  for_each_own_value(domain, velocity, [&](Cell cell, double speed) {
+    if (is_solid(cell)) return;
+    along_x.add(speed);
+    ++cells;
+  });
+  limen::total(domain.ranks(), std::span(&along_x, 1));
+  return {static_cast<double>(domain.ranks().sum(cells)), along_x.value()};
+}
+
 template <class Real, class Backend>
 Report simulate(const Simulation& simulation, const Settings& settings) {
   simulation.check_picture(settings.picture);
@@ -66,16 +86,8 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
   const auto drag = [&] {
     const double on_surface = sphere.measure(domain).force[0];
     read.run(domain);
-    limen::ExactSum flow;
-    std::uint64_t fluid_cells = 0;
-    for_each_own_value(domain, velocity, [&](Cell cell, double along_x) {
-      if (in_sphere(cell)) return;
-      flow.add(along_x);
-      ++fluid_cells;
-    });
-    limen::total(domain.ranks(), std::span(&flow, 1));
-    const double solid_cells = volume - static_cast<double>(domain.ranks().sum(fluid_cells));
-    return (on_surface + force * solid_cells) / (stokes_drag * flow.value() / volume);
+    const Flow flow = flow_outside(in_sphere, domain, velocity);
+    return (on_surface + force * (volume - flow.cells)) / (stokes_drag * flow.along_x / volume);
   };
 
   // About the time in which the sphere would stop the flow.

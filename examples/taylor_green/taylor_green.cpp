@@ -19,6 +19,8 @@ namespace {
 using namespace limen::example;
 using limen::Cell;
 
+constexpr double sample_time = 0.1;
+
 struct Settings {
   int size = 64;
   double reynolds = 1600;
@@ -35,10 +37,44 @@ auto along_axis(int n, Function function) {
   return [values](int i) { return values[static_cast<std::size_t>(i)]; };
 }
 
+/// The flow at the start, whose greatest speed is `u0`.
+template <class Real, class Backend>
+void fill_mode(const limen::Domain<Backend>& domain, const limen::Field<Real>& pressure,
+               const limen::Field<Real>& velocity, double u0) {
+  const int n = domain.grid().x;
+  const auto sin = along_axis(n, [](double x) { return std::sin(x); });
+  const auto cos = along_axis(n, [](double x) { return std::cos(x); });
+  const auto cos2 = along_axis(n, [](double x) { return std::cos(2 * x); });
+  limen::fill(domain, velocity, [&](Cell c, int axis) {
+    if (axis == 2) return 0.0;
+    return u0 * (axis == 0 ? sin(c.x) * cos(c.y) : -cos(c.x) * sin(c.y)) * cos(c.z);
+  });
+  limen::fill(domain, pressure,
+              [&](Cell c) { return u0 * u0 * (cos2(c.x) + cos2(c.y)) * (cos2(c.z) + 2) / 16; });
+}
+
+/// The dissipation is the loss of energy between two samples, so it includes the grid's own.
+Report decay(const std::vector<double>& samples) {
+  std::vector<double> times;
+  std::vector<double> energy;
+  std::vector<double> dissipation;
+  for (std::size_t i = 1; i < samples.size(); ++i) {
+    times.push_back((static_cast<double>(i) - 0.5) * sample_time);
+    energy.push_back((samples[i - 1] + samples[i]) / 2);
+    dissipation.push_back((samples[i - 1] - samples[i]) / sample_time);
+  }
+  Report report;
+  if (const auto peak = std::ranges::max_element(dissipation); peak != dissipation.end()) {
+    report.update({{"peak", *peak},
+                   {"peak_time", times[static_cast<std::size_t>(peak - dissipation.begin())]}});
+  }
+  report.update({{"t", times}, {"dissipation", dissipation}, {"energy", energy}});
+  return report;
+}
+
 template <class Real, class Backend>
 Report simulate(const Simulation& simulation, const Settings& settings) {
   simulation.check_picture(settings.picture);
-  constexpr double sample_time = 0.1;
   // Lattice units: the greatest speed is about 0.1, or less where the viscosity would exceed 0.1.
   const int n = settings.size;
   const double length = n / (2 * std::numbers::pi);
@@ -55,15 +91,7 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
   const limen::Flag fluid = flags.add("fluid");
   flags.set(fluid);
 
-  const auto sin = along_axis(n, [](double x) { return std::sin(x); });
-  const auto cos = along_axis(n, [](double x) { return std::cos(x); });
-  const auto cos2 = along_axis(n, [](double x) { return std::cos(2 * x); });
-  limen::fill(domain, velocity, [&](Cell c, int axis) {
-    if (axis == 2) return 0.0;
-    return u0 * (axis == 0 ? sin(c.x) * cos(c.y) : -cos(c.x) * sin(c.y)) * cos(c.z);
-  });
-  limen::fill(domain, pressure,
-              [&](Cell c) { return u0 * u0 * (cos2(c.x) + cos2(c.y)) * (cos2(c.z) + 2) / 16; });
+  fill_mode(domain, pressure, velocity, u0);
   Start<Real, Backend>({.f = f, .pressure = pressure, .velocity = velocity, .omega = omega})
       .run(domain);
 
@@ -84,24 +112,8 @@ Report simulate(const Simulation& simulation, const Settings& settings) {
   simulation.write_output(domain, {velocity, pressure}, flags, fluid);
   draw_plane(simulation, settings.picture, {n, n, Colours::diverging}, domain, velocity,
              {0, 0, n / 8}, vorticity<limen::HostField<Real>>);
-
-  // The dissipation is the loss of energy between two samples, so it includes the grid's own.
-  std::vector<double> times;
-  std::vector<double> energy;
-  std::vector<double> dissipation;
-  for (std::size_t i = 1; i < samples.size(); ++i) {
-    times.push_back((static_cast<double>(i) - 0.5) * sample_time);
-    energy.push_back((samples[i - 1] + samples[i]) / 2);
-    dissipation.push_back((samples[i - 1] - samples[i]) / sample_time);
-  }
-  if (const auto peak = std::ranges::max_element(dissipation); peak != dissipation.end()) {
-    report.update({{"peak", *peak},
-                   {"peak_time", times[static_cast<std::size_t>(peak - dissipation.begin())]}});
-  }
-  report.update({{"t", times},
-                 {"dissipation", dissipation},
-                 {"energy", energy},
-                 {"picture", settings.picture}});
+  report.update(decay(samples));
+  report["picture"] = settings.picture;
   return report;
 }
 

@@ -211,51 +211,67 @@ struct FillEntries {
   }
 };
 
-}  // namespace detail
-
 template <class Backend>
-LinkList<Backend> LinkList<Backend>::from_flags(const Flags<Backend>& flags,
-                                                const Selection& selection, const ListRule& rule) {
-  using namespace detail;
+void check_selection(const Flags<Backend>& flags, const Selection& selection,
+                     const ListRule& rule) {
   const FlagSet domain_values = flags.values_of(selection.domain);
   for (const Flag& flag : selection.boundary.flags()) {
     if (domain_values.contains(flags.value_of(flag))) {
       throw Error("flag '" + flag.name() + "' is given as both boundary and domain");
     }
   }
-  const int margin = flags.view().ghost;
-  if (rule.depth > margin) {
+  if (rule.depth > flags.view().ghost) {
     throw Error("the flags have fewer ghost layers than the field; make them after adding it");
   }
+}
 
-  synchronize<Backend>();
-  const Geometry& geometry = flags.geometry();
-  const BitPlanes<Backend> planes(flags, flags.values_of(selection.boundary), domain_values);
-  EntryFinder finder{planes.boundary,
-                     planes.domain,
-                     rule.kind,
-                     rule.stencil,
-                     rule.directions,
-                     rule.depth,
-                     rule.from_ghosts,
-                     geometry.interior(),
-                     geometry.with_ghosts(-rule.reach),
-                     1};
+template <class Backend>
+EntryFinder finder_in(const BitPlanes<Backend>& planes, const Geometry& geometry,
+                      const ListRule& rule) {
+  EntryFinder finder{.boundary = planes.boundary,
+                     .domain = planes.domain,
+                     .kind = rule.kind,
+                     .stencil = rule.stencil,
+                     .directions = rule.directions,
+                     .depth = rule.depth,
+                     .from_ghosts = rule.from_ghosts,
+                     .interior = geometry.interior(),
+                     .inner = geometry.with_ghosts(-rule.reach),
+                     .rows_per_chunk = 1};
   // Enough chunks to fill the device, few enough that their counts are quick to add up.
   constexpr std::int64_t most_chunks = std::is_same_v<Backend, Gpu> ? 16384 : 1024;
   finder.rows_per_chunk = (finder.rows() + most_chunks - 1) / most_chunks;
+  return finder;
+}
+
+inline Array<std::int64_t, segment_count> sizes_of(const std::vector<SegmentCounts>& chunks) {
+  Array<std::int64_t, segment_count> sizes{};
+  for (const SegmentCounts& chunk : chunks) {
+    for (std::size_t s = 0; s < segment_count; ++s) sizes[s] += chunk[s];
+  }
+  return sizes;
+}
+
+}  // namespace detail
+
+template <class Backend>
+LinkList<Backend> LinkList<Backend>::from_flags(const Flags<Backend>& flags,
+                                                const Selection& selection, const ListRule& rule) {
+  using namespace detail;
+  check_selection(flags, selection, rule);
+  synchronize<Backend>();
+  const Geometry& geometry = flags.geometry();
+  const BitPlanes<Backend> planes(flags, flags.values_of(selection.boundary),
+                                  flags.values_of(selection.domain));
+  const EntryFinder finder = finder_in(planes, geometry, rule);
   const std::int64_t chunks = (finder.rows() + finder.rows_per_chunk - 1) / finder.rows_per_chunk;
 
   const StreamView<Backend> stream;
   Buffer<SegmentCounts, Backend> table(static_cast<std::size_t>(chunks));
   parallel_for(stream, chunks, CountEntries{finder, table.data()});
   std::vector<SegmentCounts> counts = to_host(table);
-  Array<std::int64_t, segment_count> sizes{};
-  for (const SegmentCounts& chunk : counts) {
-    for (std::size_t s = 0; s < segment_count; ++s) sizes[s] += chunk[s];
-  }
 
-  LinkList list(geometry, rule, margin, sizes);
+  LinkList list(geometry, rule, flags.view().ghost, sizes_of(counts));
   auto next = list.entries_.first;
   for (SegmentCounts& chunk : counts) {
     for (std::size_t s = 0; s < segment_count; ++s)
