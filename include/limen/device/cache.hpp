@@ -8,13 +8,6 @@
 
 namespace limen {
 
-/// Starts to bring an address into the GPU's shared cache, where there is such a hint.
-LIMEN_INLINE void prefetch([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
-
 /// Whether `load_with_neighbours` is more than a load on this vendor's cards.
 #ifdef __HIP_PLATFORM_AMD__
 inline constexpr bool loads_neighbours = false;

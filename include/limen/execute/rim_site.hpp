@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <limen/device/cache.hpp>
+#include <limen/device/prefetch.hpp>
 #include <limen/execute/memory_site.hpp>
 
 namespace limen::detail {
