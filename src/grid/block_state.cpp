@@ -43,6 +43,9 @@ const StoredField& BlockState::find(const std::string& name, const Element& elem
 }
 
 void BlockState::insert(StoredField field) {
+  if (field.stride.z == 0 && geometry.with_ghosts(field.ghost).size().z > 1) {
+    refuse(field.name, "has no stride along z: a 2D array needs a block of {nx, ny}");
+  }
   if (overlaps_itself(geometry, field)) {
     refuse(field.name, "has strides under which two of its values share memory");
   }

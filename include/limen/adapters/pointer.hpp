@@ -27,7 +27,8 @@ FieldView<T> view_of(T* first, Extent extent, const ArrayOptions& options = {}) 
   const bool planar = options.layout == Layout::planar;
   const std::int64_t x = planar ? 1 : options.components;
   const Strides dense{x, x * n.x, x * n.x * n.y, planar ? x * n.x * n.y * n.z : 1};
-  const Strides stride = options.stride.value_or(dense);
+  Strides stride = options.stride.value_or(dense);
+  if (extent.dimensions == 2) stride.z = 0;  // so a 3D block, which has ghost planes, refuses it
   return {first + stride.to(ghosts), extent.size, options.ghost, options.components, stride};
 }
 
