@@ -45,7 +45,7 @@ def close_diagonal_links(flags: Flags, grid: Grid, surface: Surface) -> None:
         start = wet[flags[wet + sum(steps)] == 0]
         for path in itertools.permutations(steps):
             between = np.cumsum(path[:-1])
-            start = start[flags[start[:, None] + between].any(axis=1)]
+            start = start[np.any([flags[start + step] for step in between], axis=0)]
         owner = flags[start[:, None] + np.cumsum(steps[:-1])].max(axis=1)
         end = start + sum(steps)
         before, after = surface.first_hit(start, direction), surface.first_hit(end, 26 - direction)

@@ -96,7 +96,7 @@ def _read_obj(data: bytes) -> _Parts:
     stream = io.StringIO("\n".join(lines))
     loaded = obj.load_obj(stream, skip_materials=True, split_objects=True)
     # trimesh returns the objects last first.
-    return reversed(loaded.get("geometry", {}).items())
+    return list(loaded.get("geometry", {}).items())[::-1]
 
 
 def _read_ply(data: bytes) -> _Parts:

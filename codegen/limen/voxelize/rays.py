@@ -43,4 +43,4 @@ class Surface:
             way[order] = ordered[np.searchsorted(ordered, start + begin)] - start
         else:
             way[order] = start - ordered[np.searchsorted(ordered, start - begin, side="right") - 1]
-        return np.minimum(way, CELL + begin) / CELL
+        return np.asarray(np.minimum(way, CELL + begin) / CELL)

@@ -19,25 +19,29 @@ def touching(region: Mask, grid: Grid) -> Indices:
 
 
 def walls(flags: Flags, grid: Grid, surface: Surface) -> Walls:
-    cells = touching(flags != 0, grid)
-    bricks = (np.array(grid) - 2 + BRICK - 1) // BRICK
-    brick_at, place_at = np.divmod(grid.positions(cells) - 1, BRICK)
-    brick = brick_at @ [1, bricks[0], bricks[0] * bricks[1]]
-    place = place_at @ [1, BRICK, BRICK**2]
-    order = np.argsort(brick, kind="stable")
+    cells, place, first = _by_brick(touching(flags != 0, grid), grid)
     steps = OFFSETS @ grid.strides
-    counts = np.zeros(bricks.prod(), dtype=np.int64)
-    links, distances = [], []
-    for batch in np.split(order, range(_BATCH, len(order), _BATCH)):
-        solid = cells[batch]
-        shares = np.full((len(batch), len(OFFSETS)), -1, dtype=np.float32)
+    is_link = np.array([flags[cells - step] == 0 for step in steps])
+    before = np.append(0, np.cumsum(is_link.sum(axis=0, dtype=np.uint8), dtype=np.int64))
+    links, distances = np.empty(before[-1], np.uint32), np.empty(before[-1], np.float32)
+    for begin in range(0, len(cells), _BATCH):
+        slot = before[:-1][begin : begin + _BATCH].copy()  # Of each cell's next link.
         for direction in np.flatnonzero(steps).tolist():
-            start = solid - steps[direction]
-            wet = np.flatnonzero(flags[start] == 0)
-            shares[wet, direction] = surface.distance(start[wet], direction)
-        is_link = shares >= 0
-        np.add.at(counts, brick[batch], is_link.sum(axis=1))
-        numbers = place[batch, None] * len(OFFSETS) + np.arange(len(OFFSETS))
-        links.append(numbers[is_link].astype(np.uint32))
-        distances.append(shares[is_link])
-    return Walls(np.append(0, np.cumsum(counts)), np.concatenate(links), np.concatenate(distances))
+            wet = np.flatnonzero(is_link[direction, begin : begin + _BATCH])
+            at, solid = slot[wet], begin + wet
+            links[at] = place[solid] * len(OFFSETS) + direction
+            distances[at] = surface.distance(cells[solid] - steps[direction], direction)
+            slot[wet] = at + 1
+    return Walls(before[first], links, distances)
+
+
+def _by_brick(cells: Indices, grid: Grid) -> tuple[Indices, Indices, Indices]:
+    """The cells in the file's order, their places in their bricks, and where each brick begins."""
+    bricks = (np.array(grid) - 2 + BRICK - 1) // BRICK
+    brick, place = np.zeros((2, len(cells)), dtype=np.int64)
+    for axis in (2, 1, 0):
+        position = cells // grid.strides[axis] % grid[axis] - 1
+        brick = brick * bricks[axis] + position // BRICK
+        place = place * BRICK + position % BRICK
+    order = np.argsort(brick, kind="stable")
+    return cells[order], place[order], np.searchsorted(brick[order], np.arange(bricks.prod() + 1))
