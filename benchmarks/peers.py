@@ -32,10 +32,12 @@ class Peer:
     tuned: bool = False
     streaming: str = "pull"
     step: str = ""
+    layout: str = "fzyx"
 
     @property
     def name(self):
         name = self.model + self.lattice + self.boundary + "Double" * (self.number == "float64")
+        name += "Interleaved" * (self.layout == "zyxf")
         return name + self.streaming.title() + self.step if self.step else name
 
 
@@ -54,7 +56,10 @@ PEERS = [
         for step in ("Even", "Odd")
     ),
     Peer("Trt", "D2Q9"),
+    Peer("Trt", "D3Q19", layout="zyxf"),
     Peer("Heat", tuned=True),
+    Peer("Heat2D", tuned=True),
+    Peer("Heat", number="float64", tuned=True),
     *(Peer("Trt", "D3Q19", b) for b in ("NoSlip", "Moving", "Outflow", "Curved")),
     *(Peer("Trt", "D3Q19", b, "float64") for b in ("NoSlip", "Moving")),
     *(Peer("Trt", "D2Q9", b) for b in ("NoSlip", "Moving")),
@@ -88,9 +93,9 @@ def generate_all(folder: Path, programs):
         if not path.read_text().startswith(banner):
             path.unlink()
     makers = {}
-    if programs & {"lists", "sweeps", "advance"}:
+    if programs & {"lists", "sweeps", "advance", "survey"}:
         makers |= {peer.name: partial(sources, peer) for peer in PEERS}
-    if "transport" in programs:
+    if programs & {"transport", "survey"}:
         makers |= {name: partial(transport_sources, name) for name in TRANSPORT}
     missing = [name for name in makers if not (folder / f"Peer{name}.cpp").exists()]
     if not missing:
@@ -169,13 +174,17 @@ def _parameter():
 
 
 def _field(peer: Peer, name: str):
-    """Of any size, and with a unit x stride that the compiler knows."""
+    """Of any size, and with an x stride that the compiler knows."""
     import pystencils as ps
 
-    dimensions, size = map(int, re.findall(r"\d+", peer.lattice or "D3Q1"))
+    scalar = "D2Q1" if peer.model == "Heat2D" else "D3Q1"
+    dimensions, size = map(int, re.findall(r"\d+", peer.lattice or scalar))
     components = f"({size})" if peer.lattice else ""
-    field = ps.fields(f"{name}{components}: {peer.number}[{dimensions}D]", layout="fzyx")
-    field.strides = (1, *field.strides[1:])
+    field = ps.fields(f"{name}{components}: {peer.number}[{dimensions}D]", layout=peer.layout)
+    if peer.layout == "fzyx":
+        field.strides = (1, *field.strides[1:])
+    else:
+        field.strides = (size, *field.strides[1:-1], 1)
     return field
 
 
@@ -183,8 +192,8 @@ def _heat(peer: Peer):
     import pystencils as ps
 
     u = _field(peer, "now")
-    around = sum(u.neighbor(axis, step) for axis in range(3) for step in (-1, 1))
-    change = _parameter() * (around - 6 * u.center)
+    around = [u.neighbor(axis, step) for axis in range(u.spatial_dimensions) for step in (-1, 1)]
+    change = _parameter() * (sum(around) - len(around) * u.center)
     return [ps.Assignment(_field(peer, "next").center, u.center + change)]
 
 

@@ -4,11 +4,14 @@ import argparse
 import functools
 import json
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import command_times
 import host_times
 import page
 import peers
@@ -31,8 +34,9 @@ CASES = {
     "sizes": ("advance",),
     "memory": ("lists",),
     "device": ("device",),
+    "survey": ("survey", "advance", "io"),
 }
-WITHOUT_GPU = ["P13", "P15", "P16"]
+WITHOUT_GPU = ["P13", "P15", "P16", "survey"]
 DRY_SHRINK = 8
 
 
@@ -122,9 +126,16 @@ def case_rows(options, case, part):
             row = {"case": case, "name": f"generating {peer.name}", "target_ratio": 2}
             if part in row["name"]:
                 yield with_figures(row, lambda _, peer=peer: host_times.generation_row(peer))
+    if case == "survey" and not options.dry:
+        yield from command_times.rows(options.build, part)
     for program in CASES[case]:
         for row in program_rows(options.build / f"bin/bench_{program}", case, part):
             yield with_figures(row, peer_list_figures) if case == "P16" else row
+
+
+def processor():
+    found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return found[1] if found else platform.machine()
 
 
 def main():
@@ -140,10 +151,12 @@ def main():
     if programs := {program for case, _ in options.cases for program in CASES[case]}:
         build(options, programs)
     options.output.parent.mkdir(parents=True, exist_ok=True)
-    results = {"peers": peers.versions(), "rows": []}
+    results = {"peers": peers.versions(), "host": processor(), "rows": []}
     print(table.HEADER)
     for case, part in options.cases:
         found = list(case_rows(options, case, part))
+        if case == "survey":
+            found = table.ranked(found)
         for row in found or [{"case": case, "name": part, "error": "no such row"}]:
             checked = options.dry and "error" not in row
             row["verdict"] = "agree" if checked else table.verdict(row)
@@ -151,7 +164,7 @@ def main():
             print(table.line(row), flush=True)
         options.output.write_text(json.dumps(results, indent=1) + "\n")
     devices = sorted({row["device"] for row in results["rows"] if "device" in row})
-    print("; ".join([*devices, results["peers"]]))
+    print("; ".join([*devices, results["host"], results["peers"]]))
     return int(any(row["verdict"].isupper() for row in results["rows"]))
 
 

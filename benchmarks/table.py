@@ -2,8 +2,10 @@
 
 SCHEDULES = ("lists", "fused", "tiled")
 LEAST_OF_BEST_SCHEDULE = 0.9
+# For the survey's kernels that have a peer: no slower, within the noise of a short run.
+LEAST_OF_PEER = 0.95
 
-_LAYOUT = "{:9}{:44}{:>11}{:>11} {:6}{:>7}{:>6}{:>7}  {:16}{:7}{}"
+_LAYOUT = "{:9}{:54}{:>11}{:>11} {:6}{:>7}{:>6}{:>7}  {:16}{:7}{}"
 HEADER = _LAYOUT.format(
     "case", "", "ours", "peer", "unit", "ratio", "copy", "sweep", "target", "", ""
 ).rstrip()
@@ -11,6 +13,23 @@ HEADER = _LAYOUT.format(
 
 def times_better(row, reference):
     return row["ours"] / reference if row["unit"] == "MLUPS" else reference / row["ours"]
+
+
+def distance(row):
+    """How many times as slow, or as large, as the peer, another yardstick, or else a copy."""
+    return 1 / (times_better(row, row["peer"]) if row["peer"] else row["share"])
+
+
+def yardstick(row):
+    return row.get("against") or ("peer" if row["peer"] else "copy")
+
+
+def ranked(rows):
+    """The survey's rows with their targets: failures first, then from the worst distance down."""
+    failed = [row for row in rows if "error" in row]
+    timed = sorted((row for row in rows if "error" not in row), key=distance, reverse=True)
+    target = {"target_ratio": LEAST_OF_PEER}
+    return failed + [row | target if yardstick(row) == "peer" else row for row in timed]
 
 
 def lags_best_schedule(row):
@@ -48,11 +67,19 @@ def figures(row):
     ]
 
 
+def schedules(row):
+    return [f"{name} {_figure(row[name])}" for name in SCHEDULES if name in row]
+
+
+def shown_distance(row):
+    return f"{distance(row):,.{2 if distance(row) < 10 else 0}f}"
+
+
 def line(row):
     if "error" in row:
-        return f"{row['case']:9}{row['name']:44}FAILED: {row['error']}"
-    notes = [f"{name} {_figure(row[name])}" for name in SCHEDULES if name in row]
-    notes += [row.get("note"), _shown(row.get("count"), "{:,.0f} entries")]
+        return f"{row['case']:9}{row['name']:54}FAILED: {row['error']}"
+    notes = [f"{shown_distance(row)} x {yardstick(row)}"] if row["case"] == "survey" else []
+    notes += [*schedules(row), row.get("note"), _shown(row.get("count"), "{:,.0f} entries")]
     note = "; ".join(filter(None, notes))
     return _LAYOUT.format(row["case"], row["name"], *figures(row), row["verdict"], note).rstrip()
 

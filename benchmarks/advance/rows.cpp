@@ -1,5 +1,9 @@
 // Whole time steps through `advance`, against the peer's boundaries and sweep.
+#include <malloc.h>
+
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <string>
 #include <tuple>
 
@@ -44,34 +48,33 @@ class Problem {
   }
 
   /// Times `chosen` in turns with the peer; beside `automatic`, also each legal schedule.
-  template <class Ours>
-  Result compare(Ours ours, Schedule chosen = Schedule::automatic, double peer_ghost = 0) {
+  template <class Make>
+  Result compare(const Make& make, Schedule chosen = Schedule::automatic, double peer_ghost = 0) {
     peer.reset(peer_ghost);
     for (int n = 0; n < checked_steps; ++n) peer.step();
 
-    return timed(ours, chosen, peer.values(), {[&] { peer.step(); }, [&] { peer.sweep(); }});
+    return timed(make, chosen, peer.values(), {[&] { peer.step(); }, [&] { peer.sweep(); }});
   }
 
-  /// Checks against `expected`, then times `chosen` in turns with the peer's step and sweep, if
-  /// any.
-  template <class Ours>
-  Result timed(Ours& ours, Schedule chosen, const Values& expected, std::vector<Work> works = {}) {
-    // The peer is timed last, as its steps overwrite what is expected.
-    std::vector<std::pair<std::string, double>> schedules;
+  /// Checks against `expected`, then times all in turns, as a host's speed drifts. `make` gives
+  /// each schedule a scheme of its own, and `works` are the peer's step and sweep, if any.
+  template <class Make>
+  Result timed(const Make& make, Schedule chosen, const Values& expected,
+               std::vector<Work> works = {}) {
+    const bool has_peer = !works.empty();
+    const int steps = steps_per_call();
+    auto ours = make();
+    ours.set_schedule(chosen);
+    std::vector<std::pair<Schedule, int>> forced;
     if (chosen == Schedule::automatic) {
+      ours.advance(block, 3 * steps, stream);  // time for its trial
       for (const Schedule schedule : {Schedule::lists, Schedule::fused, Schedule::tiled}) {
-        if (!is_legal(ours, schedule)) continue;
-        const int steps = schedule == Schedule::tiled ? steps_per_call() : steps_per_call() / 3;
-        const double seconds =
-            median_seconds({checked(ours, steps, expected)}, synchronize<Backend>)[0];
-        schedules.emplace_back(to_string(schedule), mlups(extent_, seconds / steps));
+        auto other = make();
+        if (!is_legal(other, schedule)) continue;
+        forced.emplace_back(schedule, schedule == Schedule::tiled ? steps : steps / 3);
+        works.push_back(checked(other, forced.back().second, expected));
       }
     }
-    ours.set_schedule(chosen);
-    const int steps = steps_per_call();
-    if (chosen == Schedule::automatic)
-      ours.advance(block, 3 * steps, stream);  // time for its trial
-    const bool has_peer = !works.empty();
     works.insert(works.begin(), checked(ours, steps, expected));
     const auto seconds = median_seconds(works, synchronize<Backend>);
 
@@ -79,7 +82,9 @@ class Problem {
                                                   has_peer ? seconds[1] : 0);
     const Plan plan = ours.plan(block);
     if (has_peer) result.bare = seconds[2] * steps / seconds[0];
-    result.schedules = std::move(schedules);
+    std::size_t next = seconds.size() - forced.size();
+    for (const auto& [schedule, count] : forced)
+      result.schedules.emplace_back(to_string(schedule), mlups(extent_, seconds[next++] / count));
     result.reason = plan.reason;
     result.note =
         to_string(plan.schedule) + (", " + std::to_string(plan.steps_per_pass)) + " a pass";
@@ -116,7 +121,7 @@ class Problem {
 
   /// Checks the current schedule, and returns the work to time.
   template <class Ours>
-  Work checked(Ours& ours, int steps, const Values& expected) const {
+  Work checked(const Ours& ours, int steps, const Values& expected) const {
     ValueLoops<Backend>::fill_noise(values_of(block, field));
     ours.advance(block, checked_steps, stream);
     try {
@@ -125,7 +130,7 @@ class Problem {
     } catch (const Error& error) {
       throw Error(to_string(ours.plan(block).schedule) + (": " + std::string(error.what())));
     }
-    return [this, &ours, steps] { ours.advance(block, steps, stream); };
+    return [this, ours, steps] { ours.advance(block, steps, stream); };
   }
 
   Extent extent_;
@@ -154,7 +159,7 @@ auto cavity(const std::string& model = "TrtD3Q19") {
     const auto lid = p.bind(Moving({.f = p.field, .velocity = velocity}), p.scene.moving,
                             model + "Moving" + suffix);
     p.peer.set_sweep(model + suffix, omega);
-    return p.compare(Scheme<Kernel, Number, Backend>(step, walls, lid));
+    return p.compare([&] { return Scheme<Kernel, Number, Backend>(step, walls, lid); });
   };
 }
 
@@ -164,7 +169,7 @@ auto pack(Schedule schedule) {
     const Step<float, Device> step({.f = p.field, .omega = omega});
     const auto walls = p.bind(Wall<float, Device>({.f = p.field}), p.scene.wall, "TrtD3Q19NoSlip");
     p.peer.set_sweep("TrtD3Q19", omega);
-    return p.compare(Pack<float, Device>(step, walls), schedule);
+    return p.compare([&] { return Pack<float, Device>(step, walls); }, schedule);
   };
 }
 
@@ -180,7 +185,7 @@ Result channel(Extent extent) {
   const auto body = p.bind(Curved<float, Device>({.f = f}), p.scene.body, "TrtD3Q19Curved",
                            [&](Link link) { return static_cast<float>(sphere.distance(link)); });
   p.peer.set_sweep("TrtD3Q19", omega);
-  return p.compare(Channel<float, Device>(step, walls, inflow, outflow, body));
+  return p.compare([&] { return Channel<float, Device>(step, walls, inflow, outflow, body); });
 }
 
 /// The peer needs no boundary kernel, as its ghost layers keep the walls' value.
@@ -191,28 +196,130 @@ Result heated_box(Extent extent) {
   Dirichlet<float, Backend> walls({.u = p.field});
   walls.bind(p.block, p.scene.flags, p.scene.links_to(p.scene.wall), wall_temperature);
   p.peer.set_sweep("Heat", alpha);
-  return p.compare(HeatedBox<float, Backend>(step, walls), Schedule::automatic, wall_temperature);
+  return p.compare([&] { return HeatedBox<float, Backend>(step, walls); }, Schedule::automatic,
+                   wall_temperature);
 }
 
 /// The peers have no Robin wall, so the schedules are checked against plain steps on a twin block.
+template <class Backend>
 Result cooled_pack(Extent extent) {
-  Problem<float, Device> p(extent, Shape::spheres);
-  Block<Device> twin(extent);
-  twin.add<float>(p.field.name(), {.next = true});
+  Problem<float, Backend> p(extent, Shape::spheres);
+  Block<Backend> twin(extent);
+  twin.template add<float>(p.field.name(), {.next = true});
   const Scene twin_scene(twin, Shape::spheres);
-  const Heat<float, Device> step({.u = p.field, .alpha = alpha});
-  Robin<float, Device> walls({.u = p.field, .h = biot_number});
+  const Heat<float, Backend> step({.u = p.field, .alpha = alpha});
+  Robin<float, Backend> walls({.u = p.field, .h = biot_number});
   walls.bind(p.block, p.scene.flags, p.scene.links_to(p.scene.wall), wall_temperature);
   walls.bind(twin, twin_scene.flags, twin_scene.links_to(twin_scene.wall), wall_temperature);
 
-  ValueLoops<Device>::fill_noise(values_of(twin, p.field));
+  ValueLoops<Backend>::fill_noise(values_of(twin, p.field));
   for (int n = 0; n < checked_steps; ++n) {
     walls.run(twin, p.stream);
     step.run(twin, p.stream);
     twin.end_step();
   }
-  CooledPack<float, Device> ours(step, walls);
-  return p.timed(ours, Schedule::automatic, values_of(twin, p.field));
+  return p.timed([&] { return CooledPack<float, Backend>(step, walls); }, Schedule::automatic,
+                 values_of(twin, p.field));
+}
+
+/// Our side alone of a flow through spheres, and below it of heat between them.
+template <class Backend>
+struct OwnFlow {
+  explicit OwnFlow(Extent extent) : block(extent), scene(block, Shape::spheres) { bind(); }
+  void bind() { walls.bind(block, scene.flags, scene.links_to(scene.wall)); }
+
+  Block<Backend> block;
+  Field<float> f = block.template add<float>("f", {.lattice = D3Q19});
+  Scene<Backend> scene;
+  Wall<float, Backend> walls{{.f = f}};
+  Pack<float, Backend> scheme{Step<float, Backend>({.f = f, .omega = omega}), walls};
+};
+
+template <class Backend>
+struct OwnHeat {
+  explicit OwnHeat(Extent extent) : block(extent), scene(block, Shape::spheres) {
+    walls.bind(block, scene.flags, scene.links_to(scene.wall), wall_temperature);
+  }
+
+  Block<Backend> block;
+  Field<float> u = block.template add<float>("u", {.next = true});
+  Scene<Backend> scene;
+  Dirichlet<float, Backend> walls{{.u = u}};
+  HeatedBox<float, Backend> scheme{Heat<float, Backend>({.u = u, .alpha = alpha}), walls};
+};
+
+/// What a new geometry costs a scheme that needs a map of it.
+template <class Backend>
+Result new_map(Extent extent) {
+  OwnFlow<Backend> flow(extent);
+  const Work bind = [&] { flow.bind(); };
+  const Work bind_and_plan = [&] {
+    bind();
+    static_cast<void>(flow.scheme.plan(flow.block));
+  };
+  return time_against("bind alone", median_seconds({bind_and_plan, bind}, synchronize<Backend>));
+}
+
+template <class Backend>
+double bytes_in_use() {
+  if constexpr (std::is_same_v<Backend, Gpu>) return -static_cast<double>(gpu_free_bytes());
+  return static_cast<double>(mallinfo2().hblkhd + mallinfo2().uordblks);
+}
+
+/// For each cell: the nanoseconds up to a plan, those of a step, and the bytes.
+template <template <class> class Own, class Backend>
+std::array<double, 3> costs(Extent extent) {
+  const double bytes = bytes_in_use<Backend>();
+  const double start = now();
+  Own<Backend> own(extent);
+  own.scheme.set_schedule(Schedule::tiled);
+  const int steps = 2 * own.scheme.plan(own.block).steps_per_pass;
+  const double set_up = now() - start;
+  const Work work = [&] { own.scheme.advance(own.block, steps); };
+  const double step = median_seconds({work}, synchronize<Backend>)[0] / steps;
+  const auto cells = static_cast<double>(own.block.interior().count());
+  return {set_up * 1e9 / cells, step * 1e9 / cells, (bytes_in_use<Backend>() - bytes) / cells};
+}
+
+/// The three rows share one measurement.
+template <template <class> class Own, class Backend>
+void add_growth(Report& report, const std::string& name, int side) {
+  std::vector<std::array<double, 3>> found;
+  const std::array names{"set-up", "step", "memory"};
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    const auto measure = [&](Extent extent) -> Result {
+      const auto n = static_cast<int>(extent.size.x / std::cbrt(10));
+      if (found.empty()) {
+        costs<Own, Backend>({16, 16, 16});  // loads the kernels
+        found = {costs<Own, Backend>({n, n, n}), costs<Own, Backend>(extent)};
+      }
+      return {.unit = k == 2 ? "bytes" : "ns",
+              .ours = found[1][k],
+              .peer = found[0][k],
+              .against = "a tenth of the cells"};
+    };
+    survey<Backend>(report, name + ", " + names[k] + " per cell", usual<Backend>(side), measure);
+  }
+}
+
+/// What P7 to P13 and `sizes` leave out. Each row has all legal schedules beside `auto`.
+template <class Backend>
+void add_survey(Report& report) {
+  const auto row = [&](const char* name, Extent extent, const auto& measure) {
+    survey<Backend>(report, name, extent, measure);
+  };
+  constexpr bool gpu = std::is_same_v<Backend, Gpu>;
+  const Extent odd = gpu ? Extent{181, 203, 157} : Extent{101, 93, 87};
+  row("advance, cavity f16", odd, cavity<CavityHalfKernel, Half, Backend>());
+  row("advance, cavity f32", odd, cavity<CavityKernel, float, Backend>());
+  row("advance, cavity f64", odd, cavity<CavityDoubleKernel, double, Backend>());
+  row("advance, cavity f32", {23, 19, 21}, cavity<CavityKernel, float, Backend>());
+  row("advance, cavity D2Q9", {1531, 997}, cavity<CavityD2Q9Kernel, float, Backend>("TrtD2Q9"));
+  row("advance, heat in a box", {23, 19, 21}, heated_box<Backend>);
+  row("advance, Robin spheres", {181, 203, 157}, cooled_pack<Backend>);
+  row("bind and plan, spheres", usual<Backend>(256), new_map<Backend>);
+  add_growth<OwnFlow, Backend>(report, "ten times, flow", gpu ? 640 : 416);
+  add_growth<OwnHeat, Backend>(report, "ten times, heat", gpu ? 1280 : 1024);
 }
 
 }  // namespace
@@ -243,8 +350,10 @@ void add_rows(Report& report) {
   add_row(report, "sizes", "spheres", {300, 217, 411}, {1}, pack(Schedule::automatic));
   add_row(report, "sizes", "cavity, D2Q9", {4099, 3001}, {1}, d2q9);
   for (const Extent extent : {Extent{300, 217, 411}, {2000, 64, 64}}) {
-    add_row(report, "sizes", "heat, Robin spheres", extent, {}, cooled_pack);
+    add_row(report, "sizes", "heat, Robin spheres", extent, {}, cooled_pack<Device>);
   }
+  if constexpr (has_gpu) add_survey<Device>(report);
+  add_survey<Cpu>(report);
 }
 
 }  // namespace limen::benchmark

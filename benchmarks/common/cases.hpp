@@ -49,4 +49,16 @@ void add_row(Report& report, const char* id, std::string name, Extent extent, Ta
   report.row(id, name, device_name<Backend>(), target, [&] { return measure(extent); });
 }
 
+template <class Backend, class Measure>
+void survey(Report& report, const std::string& name, Extent extent, const Measure& measure) {
+  add_row<Backend>(report, "survey", on<Backend> + name, extent, {}, measure);
+}
+
+/// A cube or a square that outgrows the caches: on the CPU, it is half as wide.
+template <class Backend>
+Extent usual(int side, int dimensions = 3) {
+  const int n = std::is_same_v<Backend, Gpu> ? side : side / 2;
+  return dimensions == 3 ? Extent{n, n, n} : Extent{n, n};
+}
+
 }  // namespace limen::benchmark

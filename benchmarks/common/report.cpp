@@ -7,6 +7,8 @@
 #include <limen/device/device.hpp>
 #include <limen/device/threads.hpp>
 
+#include "timing.hpp"
+
 namespace limen::benchmark {
 namespace {
 
@@ -23,6 +25,7 @@ void print(const Result& result) {
   print("unit", result.unit);
   print("ours", result.ours);
   print("peer", result.peer);
+  print("against", result.against);
   print("share", result.share);
   print("bare", result.bare);
   print("count", result.count);
@@ -34,7 +37,9 @@ void print(const Result& result) {
 }  // namespace
 
 Report::Report(int argc, char** argv)
-    : id_(argc > 1 ? argv[1] : ""), part_(argc > 2 ? argv[2] : "") {}
+    : id_(argc > 1 ? argv[1] : ""), part_(argc > 2 ? argv[2] : "") {
+  if (id_ == "survey") hurry();
+}
 
 void Report::row(const std::string& id, const std::string& name, const std::string& device,
                  Target target, const std::function<Result()>& measure) {
@@ -42,16 +47,22 @@ void Report::row(const std::string& id, const std::string& name, const std::stri
   std::cout << std::setprecision(10) << '{';
   print("case", id);
   print("name", name);
+  const double start = now();
   try {
     print(measure());
   } catch (const std::exception& error) {
     print("error", error.what());
     failed_ = true;
   }
+  print("seconds", now() - start);
   print("target_ratio", target.ratio);
   print("target_figure", target.figure);
   print("target_share", target.share);
   std::cout << "\"device\": " << std::quoted(device) << "}\n" << std::flush;
+}
+
+Result time_against(const char* yardstick, const std::vector<double>& seconds) {
+  return {.ours = seconds[0] * 1e6, .peer = seconds[1] * 1e6, .against = yardstick};
 }
 
 template <>

@@ -4,6 +4,7 @@
 #include <functional>
 #include <limen/device/backend.hpp>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct Result {
   std::string unit = "us";  ///< Or "MLUPS", the one unit where more is better, or "bytes".
   double ours = 0;
   double peer = 0;
+  std::string against{};  ///< What `peer` stands for, if not the peers' code.
   double share = 0;  ///< The bytes that single steps must move, over what a copy moves meanwhile.
   double bare = 0;   ///< Our speed over that of the peer's sweep without boundaries.
   double count = 0;  ///< Of list entries.
@@ -45,8 +47,15 @@ class Report {
   bool failed_ = false;
 };
 
+/// In microseconds, from the seconds of our work and of what it is measured against.
+Result time_against(const char* yardstick, const std::vector<double>& seconds);
+
 /// Each program defines this, and main.cpp calls it.
 void add_rows(Report& report);
+
+/// Starts the name of a row of the survey.
+template <class Backend>
+inline const std::string on = std::is_same_v<Backend, Gpu> ? "GPU, " : "CPU, ";
 
 /// The card's name, or the number of CPU threads.
 template <class Backend>

@@ -88,7 +88,8 @@ Scene<Backend>::Scene(const Block<Backend>& block, Shape shape) : flags(block) {
   } else if (shape != Shape::channel) {
     walls.insert(walls.end(), {Side::west, Side::east});
   }
-  if (shape == Shape::spheres) paint_spheres(flags, wall, {{10, 10, 10}, 8}, 20);
+  const double height = block.geometry().dimensions == 3 ? 10 : 0;
+  if (shape == Shape::spheres) paint_spheres(flags, wall, {{10, 10, height}, 8}, 20);
   for (const Side side : walls) flags.set(wall, side);
 }
 

@@ -14,9 +14,7 @@ constexpr double launch_bound_seconds = 2e-5;
 constexpr double seconds_per_launch_bound_work = 0.2;
 constexpr std::size_t fewest_batches = 3;
 
-double now() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
+double patience = 1;
 
 double seconds_per_call(const Work& work, const Work& wait, int calls) {
   const double start = now();
@@ -40,6 +38,12 @@ double estimate_seconds(const Work& work, const Work& wait) {
 
 }  // namespace
 
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void hurry() { patience = 0.2; }
+
 std::vector<double> median_seconds(const std::vector<Work>& works, const Work& wait) {
   const std::size_t count = works.size();
   std::vector<int> calls(count);
@@ -51,7 +55,7 @@ std::vector<double> median_seconds(const std::vector<Work>& works, const Work& w
   }
 
   std::vector<std::vector<double>> times(count);
-  const double end = now() + seconds_each * static_cast<double>(count);
+  const double end = now() + patience * seconds_each * static_cast<double>(count);
   for (std::size_t round = 0; round < fewest_batches || now() < end; ++round) {
     for (std::size_t turn = 0; turn < count; ++turn) {
       const std::size_t i = round % 2 == 0 ? turn : count - 1 - turn;  // none always goes first

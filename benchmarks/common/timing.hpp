@@ -8,6 +8,12 @@ namespace limen::benchmark {
 
 using Work = std::function<void()>;
 
+/// In seconds.
+double now();
+
+/// Cuts the least time that each work is given to a fifth, from now on.
+void hurry();
+
 /// The median seconds per call of each work, by the host's clock, so that launch costs count.
 /// `wait` returns once all queued work is done.
 std::vector<double> median_seconds(const std::vector<Work>& works, const Work& wait);

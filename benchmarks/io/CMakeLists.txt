@@ -1,3 +1,4 @@
 if(TARGET limen::io)
-  limen_add_program(bench_io SOURCES main.cpp LIBRARIES limen::io bench_report)
+  limen_add_program(bench_io SOURCES rows.cpp LIBRARIES limen::io bench_grids)
+  set_target_properties(bench_io PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -25,18 +25,20 @@ __global__ void dirichlet(const Entry* __restrict__ entries, int64_t count, floa
   if (i < count) apply(entries[i], u, sx, sy, sz);
 }
 
-void run(const PeerCall<Gpu>& call) {
+void run_on_gpu(const PeerCall<Gpu>& call) {
   launch(dirichlet, call.shape, call.stream, static_cast<const Entry*>(call.links), call.count,
          static_cast<float*>(call.now), call.stride[0], call.stride[1], call.stride[2]);
 }
-#else
+
+const bool added_for_gpu = add_peer_kernel("Dirichlet", run_on_gpu, {{.x = 256}});
+#endif
+
 void run(const PeerCall<Cpu>& call) {
   parallel_for(call.stream, call.count, [&](int64_t i) {
     apply(static_cast<const Entry*>(call.links)[i], static_cast<float*>(call.now), call.stride[0],
           call.stride[1], call.stride[2]);
   });
 }
-#endif
 
 const bool added = add_peer_kernel("Dirichlet", run, {{.x = 256}});
 

@@ -1,7 +1,5 @@
-// The kernels of a coupled solver: fluxes, reactions, tracers, thermal noise and points.
+// The kernels of a coupled solver: fluxes, reactions, tracers and thermal noise.
 #include <limen/grid/staging.hpp>
-#include <limen/points/points.hpp>
-#include <random>
 
 #include "Advect13.hpp"
 #include "Advect3.hpp"
@@ -38,7 +36,7 @@ constexpr Cell with_faces(int faces) { return faces == 3 ? Cell{1, 1, 1} : Cell{
 
 template <class Kernel, int Faces>
 Result diffuse(Extent extent) {
-  Match match(extent, {{rho, {}, 1}, {phi}, {j, {.components = Faces}, 0, 1, true}});
+  Match<> match(extent, {{rho, {}, 1}, {phi}, {j, {.components = Faces}, 0, 1, true}});
   match.add_peer_sweep(Kernel::traits.name, diffusivity, with_faces(Faces));
   return match.time_sweep(
       SweepOf<Kernel>({.rho = rho, .phi = phi, .j = j, .diffusivity = diffusivity}));
@@ -46,7 +44,7 @@ Result diffuse(Extent extent) {
 
 template <class Kernel, int Faces>
 Result diffuse_noisily(Extent extent) {
-  Match match(extent, {{rho, {}, 1}, {phi}, {j, {.components = Faces}, 0, 1, true}});
+  Match<> match(extent, {{rho, {}, 1}, {phi}, {j, {.components = Faces}, 0, 1, true}});
   match.add_peer_sweep(Kernel::traits.name, diffusivity);
   return match.time_sweep(
       SweepOf<Kernel>({.rho = rho, .phi = phi, .j = j, .diffusivity = diffusivity, .seed = 1U}),
@@ -55,21 +53,21 @@ Result diffuse_noisily(Extent extent) {
 
 template <class Kernel, int Faces>
 Result advect(Extent extent) {
-  Match match(extent,
-              {{rho, {}, 1}, {u, {.components = 3}}, {j, {.components = Faces}, 0, 2, true}});
+  Match<> match(extent,
+                {{rho, {}, 1}, {u, {.components = 3}}, {j, {.components = Faces}, 0, 2, true}});
   match.add_peer_sweep(Kernel::traits.name, 0, with_faces(Faces));
   return match.time_sweep(SweepOf<Kernel>({.rho = rho, .u = u, .j = j}));
 }
 
 template <class Kernel, int Faces>
 Result continuity(Extent extent) {
-  Match match(extent, {{rho, {}, 1, 2, true}, {j, {.components = Faces}}});
+  Match<> match(extent, {{rho, {}, 1, 2, true}, {j, {.components = Faces}}});
   match.add_peer_sweep(Kernel::traits.name, 0);
   return match.time_sweep(SweepOf<Kernel>({.rho = rho, .j = j}));
 }
 
 Result fixed_flux(Extent extent) {
-  Match match(extent, {{j, {.components = 13}, 0, 1, true}});
+  Match<> match(extent, {{j, {.components = 13}, 0, 1, true}});
   const Scene scene(match.block(), Shape::spheres);
   FixedFlux13<float, Device> wall({.j = j, .flux = 0.01});
   wall.bind(match.block(), scene.flags, scene.links_to(scene.wall));
@@ -77,18 +75,18 @@ Result fixed_flux(Extent extent) {
   return match.time_list(wall, 1);
 }
 
-std::vector<FieldUse> species() {
+std::vector<FieldUse<>> species() {
   return {{a, {}, 1, 2, true}, {b, {}, 1, 2, true}, {c, {}, 0, 2, true}};
 }
 
 Result react(Extent extent) {
-  Match match(extent, species());
+  Match<> match(extent, species());
   match.add_peer_sweep("React", rate);
   return match.time_sweep(React<float, Device>({.a = a, .b = b, .c = c, .rate = rate}));
 }
 
 Result react_on_cells(Extent extent) {
-  Match match(extent, species());
+  Match<> match(extent, species());
   const Scene scene(match.block(), Shape::spheres);
   ReactOnCells<float, Device> catalyst({.a = a, .b = b, .c = c, .rate = rate});
   catalyst.bind(match.block(), scene.flags, scene.wall);
@@ -103,8 +101,8 @@ Result react_on_cells(Extent extent) {
 template <class Kernel>
 Result tracer(Extent extent) {
   const Stencil lattice = Kernel::slots[0].lattice;
-  Match match(extent,
-              {{g, {.lattice = lattice}, 0.15, 2, true}, {u, {.components = extent.dimensions}}});
+  Match<> match(extent,
+                {{g, {.lattice = lattice}, 0.15, 2, true}, {u, {.components = extent.dimensions}}});
   match.add_peer_sweep(Kernel::traits.name, diffusivity);
   return match.time_sweep(SweepOf<Kernel>({.g = g, .u = u, .diffusivity = diffusivity}));
 }
@@ -112,7 +110,7 @@ Result tracer(Extent extent) {
 template <class Wall>
 auto tracer_wall(const char* name, const Wall& given) {
   return [=](Extent extent) {
-    Match match(extent, {{g, {.lattice = D3Q7}, 0.15, 1, true}});
+    Match<> match(extent, {{g, {.lattice = D3Q7}, 0.15, 1, true}});
     const Scene scene(match.block(), Shape::spheres);
     Wall wall = given;
     wall.bind(match.block(), scene.flags, scene.links_to(scene.wall));
@@ -123,9 +121,9 @@ auto tracer_wall(const char* name, const Wall& given) {
 
 /// The peer takes two sweeps, with the velocity in a field between them.
 Result buoyant(Extent extent) {
-  Match match(extent, {{f, {.lattice = D3Q19}, 0, 2, true},
-                       {g, {.lattice = D3Q7}, 0.15, 2, true},
-                       {u, {.components = 3}, 0, 0}});
+  Match<> match(extent, {{f, {.lattice = D3Q19}, 0, 2, true},
+                         {g, {.lattice = D3Q7}, 0.15, 2, true},
+                         {u, {.components = 3}, 0, 0}});
   match.add_peer_sweep("BuoyantD3Q19", 0);
   match.add_peer_sweep("TracerD3Q7", diffusivity);
   return match.time_sweep(
@@ -134,7 +132,7 @@ Result buoyant(Extent extent) {
 
 Result fluctuating(Extent extent) {
   constexpr double temperature = 1e-4;
-  Match match(extent, {{f, {.lattice = D3Q19}, 0, 2, true}});
+  Match<> match(extent, {{f, {.lattice = D3Q19}, 0, 2, true}});
   match.add_peer_sweep("FluctuatingD3Q19", temperature);
   return match.time_sweep(
       FluctuatingD3Q19<float, Device>({.f = f, .seed = 1U, .temperature = temperature}), true);
@@ -155,28 +153,6 @@ Result total(Extent extent) {
   return {.unit = "MLUPS",
           .ours = mlups(extent, seconds),
           .share = share_of_copy<Device>(cells * sizeof(float), seconds)};
-}
-
-/// One point for every 16 cells, at random, and a field of three components.
-auto points(bool spreads) {
-  return [=](Extent extent) -> Result {
-    const Stream<Device> stream;
-    Block<Device> block(extent, {.periodic = {true, true, true}});
-    block.add<float>(u.name(), {.components = 3});
-    std::mt19937 engine(1);
-    std::uniform_real_distribution<double> along(0, extent.size.x);
-    std::vector<Position> positions(static_cast<std::size_t>(block.interior().count() / 16));
-    for (Position& at : positions) at = {{along(engine), along(engine), along(engine)}};
-    auto numbers = to_backend<Device>(std::vector(3 * positions.size(), 1.0F));
-    const std::span all(numbers.data(), numbers.size());
-    Points<Device> cloud(block);
-    cloud.place(positions);
-    const Work work = [&] {
-      spreads ? cloud.spread(u, all, stream) : cloud.interpolate(u, all, stream);
-    };
-    return {.ours = median_seconds({work}, synchronize<Device>)[0] * 1e6,
-            .count = static_cast<double>(positions.size())};
-  };
 }
 
 }  // namespace
@@ -213,8 +189,6 @@ void add_rows(Report& report) {
   row("buoyant D3Q19 with D3Q7", medium, streams, buoyant);
   row("fluctuating MRT D3Q19", medium, streams, fluctuating);
   row("exact sum", {768, 768, 768}, {.share = 0.8}, total);
-  row("interpolation to points", {256, 256, 256}, {}, points(false));
-  row("spreading from points", {256, 256, 256}, {}, points(true));
 }
 
 }  // namespace limen::benchmark

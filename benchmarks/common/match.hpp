@@ -1,4 +1,4 @@
-// Runs a kernel of ours and the peer's on the same fields, compares them, and times both.
+// Times a kernel of ours, and any of the peer's that gives the same values on the same fields.
 #pragma once
 
 #include <cmath>
@@ -9,8 +9,9 @@
 
 namespace limen::benchmark {
 
+template <class Number = float>
 struct FieldUse {
-  Field<float> field;
+  Field<Number> field;
   FieldOptions options{};
   double mean = 0;  ///< Of the noise that it starts with.
   /// How many times a cell's or an entry's work has to move each component.
@@ -18,25 +19,24 @@ struct FieldUse {
   bool compared = false;
 };
 
+template <class Backend = Device, class Number = float>
 class Match {
  public:
-  Match(Extent extent, std::vector<FieldUse> uses)
+  using Use = FieldUse<Number>;
+
+  Match(Extent extent, std::vector<Use> uses)
       : ours_(extent), theirs_(extent), uses_(std::move(uses)) {
-    for (const FieldUse& use : uses_) {
-      ours_.add<float>(use.field.name(), use.options);
-      theirs_.add<float>(use.field.name(), use.options);
-    }
-    reset();
+    add_fields(ours_);
   }
 
-  [[nodiscard]] const Block<Device>& block() const { return ours_; }
+  [[nodiscard]] const Block<Backend>& block() const { return ours_; }
 
   /// `beyond` is how many more cells than the block's the kernel covers along each axis.
   void add_peer_sweep(const std::string& name, double parameter, Cell beyond = {}) {
     const Cell n = ours_.size() + beyond;
     add_peer(name, parameter, {n.x, n.y, n.z});
   }
-  void add_peer_list(const std::string& name, double parameter, PeerList<Device> list) {
+  void add_peer_list(const std::string& name, double parameter, PeerList<Backend> list) {
     list_ = std::move(list);
     add_peer(name, parameter, {list_.count});
   }
@@ -46,47 +46,51 @@ class Match {
   Result time_sweep(const Kernel& kernel, bool random = false) const {
     const auto seconds = time([&] { kernel.run(ours_, stream_); }, true, random);
     double numbers = 0;
-    for (const FieldUse& use : uses_) numbers += use.passes * ours_.view(use.field).components;
+    for (const Use& use : uses_) numbers += use.passes * ours_.view(use.field).components;
     const auto cells = static_cast<double>(ours_.interior().count());
     return {.unit = "MLUPS",
             .ours = cells / seconds[0] * 1e-6,
-            .peer = cells / seconds[1] * 1e-6,
-            .share = share_of_copy<Device>(cells * numbers * sizeof(float), seconds[0])};
+            .peer = peer_.empty() ? 0 : cells / seconds[1] * 1e-6,
+            .share = share_of_copy<Backend>(cells * numbers * sizeof(Number), seconds[0])};
   }
 
   /// `numbers` is how many values an entry reads and writes.
   template <class Kernel>
   Result time_list(const Kernel& kernel, int numbers) const {
     const auto seconds = time([&] { kernel.run(ours_, stream_); }, false, false);
-    const auto entries = static_cast<double>(list_.count);
+    const auto entries = static_cast<double>(kernel.entry_count(ours_));
     return {.ours = seconds[0] * 1e6,
-            .peer = seconds[1] * 1e6,
-            .share = share_of_copy<Device>(entries * (numbers + 1) * sizeof(float), seconds[0]),
+            .peer = peer_.empty() ? 0 : seconds[1] * 1e6,
+            .share = share_of_copy<Backend>(entries * (numbers + 1) * sizeof(Number), seconds[0]),
             .count = entries};
   }
 
  private:
-  using Loops = ValueLoops<Device>;
+  using Loops = ValueLoops<Backend>;
 
-  static Values values(const Block<Device>& block, const FieldUse& use) {
-    Values found = values_of(block, use.field);
+  static Values values(const Block<Backend>& block, const Use& use) {
+    Values found = values_of(block, use.field, use.options.lattice, use.options.streaming);
     for (double& bias : found.bias) bias = use.mean;
     return found;
   }
 
-  void reset() const {
-    for (const Block<Device>& block : {ours_, theirs_}) {
-      for (const FieldUse& use : uses_) {
-        Loops::fill_ghosts(values(block, use), 0);
-        Loops::fill_noise(values(block, use));
-      }
+  void add_fields(Block<Backend>& block) const {
+    for (const Use& use : uses_) block.template add<Number>(use.field.name(), use.options);
+    reset(block);
+  }
+
+  void reset(const Block<Backend>& block) const {
+    for (const Use& use : uses_) {
+      if (use.options.streaming == Streaming::pull) Loops::fill_ghosts(values(block, use), 0);
+      Loops::fill_noise(values(block, use));
     }
   }
 
   void add_peer(const std::string& name, double parameter, LaunchExtent items) {
-    PeerCall<Device> call = peer_call(theirs_, uses_[0].field, StreamView<Device>(stream_));
-    for (const FieldUse& use : uses_) {
-      const PeerCall<Device> own = peer_call(theirs_, use.field, call.stream);
+    if (peer_.empty()) add_fields(theirs_);
+    PeerCall<Backend> call = peer_call(theirs_, uses_[0].field, StreamView<Backend>(stream_));
+    for (const Use& use : uses_) {
+      const PeerCall<Backend> own = peer_call(theirs_, use.field, call.stream);
       if (own.stride != call.stride) throw Error("the peer's fields differ in their strides");
       call.arrays.emplace_back(use.field.name(), own.now);
       call.arrays.emplace_back(use.field.name() + "Next", own.next);
@@ -94,12 +98,13 @@ class Match {
     call.links = list_.words.data();
     call.count = list_.count;
     call.parameter = parameter;
-    const PeerKernel<Device>& kernel = fastest_variant(name, call, items);
+    const PeerKernel<Backend>& kernel = fastest_variant(name, call, items);
     call.shape = shape_of(kernel, items);
     peer_.emplace_back([&kernel, call] { kernel.run(call); });
   }
 
   [[nodiscard]] std::vector<double> time(const Work& ours, bool sweeps, bool random) const {
+    if (peer_.empty()) return median_seconds({ours}, synchronize<Backend>);
     const Work theirs = [&] {
       for (const Work& kernel : peer_) kernel();
     };
@@ -108,15 +113,16 @@ class Match {
       ours_.end_step();
       theirs_.end_step();
     };
-    reset();
+    reset(ours_);
+    reset(theirs_);
     ours();
     theirs();
     swap();
-    for (const FieldUse& use : uses_) {
+    for (const Use& use : uses_) {
       if (use.compared) compare(values(ours_, use), values(theirs_, use), sweeps ? 0 : 1, random);
     }
     swap();
-    return median_seconds({ours, theirs}, synchronize<Device>);
+    return median_seconds({ours, theirs}, synchronize<Backend>);
   }
 
   static void compare(const Values& ours, const Values& theirs, int ghost, bool random) {
@@ -127,11 +133,11 @@ class Match {
     }
   }
 
-  Stream<Device> stream_;
-  Block<Device> ours_;
-  Block<Device> theirs_;
-  std::vector<FieldUse> uses_;
-  PeerList<Device> list_;
+  Stream<Backend> stream_;
+  Block<Backend> ours_;
+  Block<Backend> theirs_;
+  std::vector<Use> uses_;
+  PeerList<Backend> list_;
   std::vector<Work> peer_;
 };
 

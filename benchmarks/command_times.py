@@ -1,0 +1,73 @@
+"""The survey's rows for the command line and the compilers, in a process each, side by side.
+
+A time is the processor time of one run, with that of its children.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+LIMEN = (sys.executable, "-m", "limen")
+COMMITTED = Path(__file__).resolve().parent.parent / "generated"
+# No command can be quicker.
+START = (sys.executable, "-c", "import sympy, jinja2")
+
+
+def _seconds(command):
+    with tempfile.TemporaryDirectory() as folder:
+        child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise RuntimeError(f"{shlex.join(command)} failed")
+    return usage.ru_utime + usage.ru_stime
+
+
+def _compilations(build: Path):
+    """By the source's name: the build's own command, with its output in the current folder."""
+    found = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        words[words.index("-o") + 1] = "kernel.o"
+        if "--options-file" in words:
+            at = words.index("--options-file") + 1
+            words[at] = str(Path(entry["directory"], words[at]))
+        found[Path(entry["file"]).name] = tuple(words)
+    return found
+
+
+def _pairs(build: Path):
+    """Yields a name, our command, that of the yardstick, and what it stands for."""
+    for name, *words in (
+        ("init", "project"),
+        ("list", "limen.library"),
+        ("show", "limen.library"),
+        ("generate", "limen.library", "-o", "kernels"),
+        ("check", "limen.library", "-o", str(COMMITTED)),
+    ):
+        title = f"limen {name}" + (", all shipped kernels" if name != "init" else "")
+        yield title, (*LIMEN, name, *words), START, "importing SymPy"
+    commands = _compilations(build)
+    for kernel in ("TrtD3Q19", "NoSlipD3Q19"):
+        for device, suffix in (("CPU", ".cpp"), ("GPU", ".cu")):
+            peer = "Peer" + kernel.replace("NoSlipD3Q19", "TrtD3Q19NoSlip") + suffix
+            if peer in commands:
+                title = f"{device}, compiling {kernel} in f32 and f64"
+                yield title, commands[kernel + suffix], commands[peer], "the peer's in f32"
+
+
+def rows(build: Path, part: str):
+    pairs = [pair for pair in _pairs(build) if part in pair[0]]
+    commands = {command for _, ours, other, _ in pairs for command in (ours, other)}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        runs = {command: pool.submit(_seconds, command) for command in commands}
+    for name, ours, other, against in pairs:
+        row = {"case": "survey", "name": name, "unit": "s", "against": against}
+        try:
+            yield row | {"ours": runs[ours].result(), "peer": runs[other].result()}
+        except (OSError, RuntimeError) as error:
+            yield row | {"error": str(error)}
