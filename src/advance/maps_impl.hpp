@@ -53,12 +53,13 @@ struct LinkMapBuilder {
   /// The directions in which a cell has a ghost cell or a solid cell, but no link.
   [[nodiscard]] LIMEN_INLINE std::uint32_t unlinked(Cell cell, bool solids) const {
     std::uint32_t found = 0;
-    for (int d = 1; d < lattice.size; ++d) {
+    for (std::uint32_t rest = lattice.moving() & ~word(cell); rest != 0; rest &= rest - 1) {
+      const int d = lowest_set_bit(rest);
       const Cell other = wrapped(cell + lattice.offset(d), period);
       const bool inside = interior.contains(other);
       if (solids ? inside && (word(other) & LinkMap::solid) != 0 : !inside) found |= 1U << d;
     }
-    return found & ~word(cell);
+    return found;
   }
 
   /// The links of the cell's record; 0 if it needs none.
@@ -162,8 +163,9 @@ Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, Box needed,
     maps.columns = Buffer<std::uint32_t, Backend>(
         static_cast<std::size_t>(interior.count() / geometry.size[lattice.dimensions - 1]));
   maps.map = builder.map = {maps.words.data(), maps.records.data(), maps.columns.data()};
-  for_cells(stream, interior, [=] LIMEN_HOST_DEVICE(Cell cell) { builder.open_record(cell); });
-  for (std::size_t k = first; k < kernels.size(); ++k) {
+  for_cells(stream, found.rows > 0 ? interior : Box{},
+            [=] LIMEN_HOST_DEVICE(Cell cell) { builder.open_record(cell); });
+  for (std::size_t k = first; found.rows > 0 && k < kernels.size(); ++k) {
     const auto assumed = link_use_of(*kernels[k].facts, lattice).assumed;
     const Entries entries = kernels[k].entries;
     parallel_for(stream, entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t index) {

@@ -29,30 +29,36 @@ void check_fields(const Facts& facts, FieldNames fields, const BlockState& block
   locate(facts, fields, block, block.odd, overhang, slots.data(), places.data());
 }
 
-/// The payloads by number and then by entry, which gets the mean over its links.
-std::vector<double> entry_payloads(const ListedLinks& listed, std::size_t entries,
-                                   std::size_t numbers, const PayloadSource& payload) {
-  std::vector<Mean<double>> means(numbers * entries);
-  std::vector<int> counts(entries);
+/// The payloads by number and then by entry. Where links may share one, it gets their mean.
+template <class Real, class Backend>
+std::vector<Real> entry_payloads(const LinkList<Backend>& list, const Traits& traits,
+                                 const PayloadSource& payload) {
+  const auto numbers = static_cast<std::size_t>(traits.payloads);
+  const std::size_t entries = list.entries().size();
+  const bool shared =
+      traits.kind == Kind::mean || (traits.kind == Kind::cell && list.has_records());
+  std::vector<Real> values(numbers * entries);
+  std::vector<Mean<double>> means(shared ? values.size() : 0);
+  std::vector<int> counts(shared ? entries : 0);
   std::vector<double> given(numbers);
-  for (std::size_t index = 0; index < listed.links.size(); ++index) {
-    payload.write(index, listed.links[index], given.data());
-    const std::size_t entry = listed.entries[index];
-    for (std::size_t k = 0; k < numbers; ++k)
-      means[k * entries + entry].add(given[k], counts[entry] == 0);
-    ++counts[entry];
-  }
-  std::vector<double> values(means.size());
-  for (std::size_t k = 0; k < values.size(); ++k) values[k] = means[k].of(counts[k % entries]);
+  std::size_t index = 0;
+  const auto take = [&](const Link& link, std::uint32_t entry) {
+    payload.write(index++, link, given.data());
+    for (std::size_t k = 0, at = entry; k < numbers; ++k, at += entries) {
+      if (shared) means[at].add(given[k], counts[entry] == 0);
+      values[at] = static_cast<Real>(shared ? means[at].of(counts[entry] + 1) : given[k]);
+    }
+    if (shared) ++counts[entry];
+  };
+  list.for_each_link(Callback<const Link&, std::uint32_t>(take));
   return values;
 }
 
 template <class Real>
-void copy_as(std::byte* to, const std::vector<double>& values) {
-  std::vector<Real> reals(values.size());
-  std::ranges::transform(values, reals.begin(),
-                         [](double value) { return static_cast<Real>(value); });
-  if (!reals.empty()) copy(reinterpret_cast<Real*>(to), reals.data(), reals.size());
+std::vector<Real> one_payload(const Traits& traits, const PayloadSource& payload) {
+  std::vector<double> given(static_cast<std::size_t>(traits.payloads));
+  payload.write(0, {}, given.data());
+  return {given.begin(), given.end()};
 }
 
 }  // namespace
@@ -186,27 +192,29 @@ void Bindings<Backend>::update(const BlockState& block, const PayloadSource& pay
 template <class Backend>
 void Bindings<Backend>::store_payloads(Binding<Backend>& binding, const PayloadSource& payload,
                                        bool per_entry) {
-  const auto numbers = static_cast<std::size_t>(facts_->traits.payloads);
-  if (numbers == 0) return;
+  const Traits& traits = facts_->traits;
+  if (traits.payloads == 0) return;
   if (!payload.write) refuse(*facts_, "it needs a payload for " + binding.block->label());
-
-  per_entry |= !payload.uniform;
-  const std::uint32_t entries = per_entry ? binding.list.entries().size() : 1;
-  const ListedLinks listed = per_entry ? binding.list.links() : ListedLinks{{Link{}}, {0}};
-  if (payload.count && *payload.count != listed.links.size()) {
+  if (payload.count && *payload.count != binding.list.link_count()) {
     refuse(*facts_, "it is given " + std::to_string(*payload.count) + " payloads for the " +
-                        std::to_string(listed.links.size()) + " links of " +
+                        std::to_string(binding.list.link_count()) + " links of " +
                         binding.block->label());
   }
-  const std::vector<double> values = entry_payloads(listed, entries, numbers, payload);
 
-  const std::size_t bytes = values.size() * static_cast<std::size_t>(facts_->real_bytes);
-  if (bytes != binding.payload_memory.size()) {
-    binding.payload_memory = Buffer<std::byte, Backend>(bytes);
-    revision_ = new_revision();
-  }
-  binding.payloads = {binding.payload_memory.data(), per_entry ? 1U : 0U, entries};
-  (facts_->real_bytes == 4 ? copy_as<float> : copy_as<double>)(binding.payloads.values, values);
+  per_entry |= !payload.uniform;
+  const auto store = [&]<class Real>(Real /*type*/) {
+    const std::vector<Real> values = per_entry ? entry_payloads<Real>(binding.list, traits, payload)
+                                               : one_payload<Real>(traits, payload);
+    const std::span bytes = std::as_bytes(std::span(values));
+    if (bytes.size() != binding.payload_memory.size()) {
+      binding.payload_memory = Buffer<std::byte, Backend>(bytes.size());
+      revision_ = new_revision();
+    }
+    binding.payloads = {binding.payload_memory.data(), per_entry ? 1U : 0U,
+                        per_entry ? binding.list.entries().size() : 1};
+    if (!bytes.empty()) copy(binding.payloads.values, bytes.data(), bytes.size());
+  };
+  facts_->real_bytes == 4 ? store(0.0F) : store(0.0);
 }
 
 template <class Backend>

@@ -1,6 +1,7 @@
 // parallel_for over a box of cells.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
@@ -9,22 +10,48 @@
 
 namespace limen::detail {
 
-/// Calls `body(cell)`. A CPU thread takes a run of cells, and so divides only once for it.
+/// On the CPU's threads, calls `body(first, count)` for runs of cells along x that cover a box.
+template <class Body>
+void for_runs(Box box, const Body& body) {
+  constexpr std::int64_t cells_per_item = 1024;
+  const std::int64_t count = box.count();
+  parallel_for(
+      StreamView<Cpu>{}, (count + cells_per_item - 1) / cells_per_item, [&](std::int64_t item) {
+        Cell cell = box.cell_at(item * cells_per_item);
+        for (auto left = static_cast<int>(std::min(cells_per_item, count - item * cells_per_item));
+             left > 0;) {
+          const int run = std::min(left, box.end.x - cell.x);
+          body(cell, run);
+          left -= run;
+          cell = cell.y + 1 < box.end.y ? Cell{box.begin.x, cell.y + 1, cell.z}
+                                        : Cell{box.begin.x, box.begin.y, cell.z + 1};
+        }
+      });
+}
+
+template <class Body>
+struct AtCell {
+  Body body;
+
+  LIMEN_INLINE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
+    body(Cell{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)});
+  }
+};
+
+/// Calls `body(cell)`.
 template <class Backend, class Body>
 void for_cells(StreamView<Backend> stream, Box box, Body body) {
-  constexpr int run = std::is_same_v<Backend, Gpu> ? 1 : 256;
-  const std::int64_t count = box.count();
-  parallel_for(stream, (count + run - 1) / run, [=] LIMEN_HOST_DEVICE(std::int64_t item) {
-    Cell cell = box.cell_at(item * run);
-    for (int k = 0; k < run && cell.z < box.end.z; ++k) {
-      body(cell);
-      if (++cell.x < box.end.x) continue;
-      cell.x = box.begin.x;
-      if (++cell.y < box.end.y) continue;
-      cell.y = box.begin.y;
-      ++cell.z;
-    }
-  });
+  if constexpr (std::is_same_v<Backend, Gpu>) {
+    parallel_for(
+        stream,
+        IndexBox<3>{{box.begin.x, box.begin.y, box.begin.z}, {box.end.x, box.end.y, box.end.z}},
+        AtCell<Body>{body});
+  } else {
+    for_runs(box, [&](Cell first, int count) {
+      const Body own = body;  // a copy, so that the compiler knows that no store changes it
+      for (int x = first.x; x < first.x + count; ++x) own(Cell{x, first.y, first.z});
+    });
+  }
 }
 
 }  // namespace limen::detail

@@ -69,6 +69,11 @@ void Flags<Backend>::set(const Flag& flag, Box box) {
     candidates.end[axis] = std::min(candidates.end[axis] + origin, box.end[axis]) - origin;
   }
   const FieldView<std::uint8_t> cells = view();
+  if (std::is_same_v<Backend, Cpu> && geometry.period == Cell{}) {
+    detail::for_runs(candidates,
+                     [&](Cell first, int count) { std::fill_n(&cells(first), count, value); });
+    return;
+  }
   detail::for_cells(StreamView<Backend>{}, candidates, [=] LIMEN_HOST_DEVICE(Cell cell) {
     const Cell image = box.begin + wrapped(geometry.origin + cell - box.begin, geometry.period);
     if (box.contains(image)) cells(cell) = value;

@@ -73,22 +73,44 @@ void LinkList<Backend>::chain(End shared) {
 }
 
 template <class Backend>
-ListedLinks LinkList<Backend>::links() const {
-  std::vector<std::uint32_t> words = to_host(words_);
-  const Entries host = entries_in(words);
-  ListedLinks listed;
-  const auto add = [&](std::uint32_t entry, int direction) {
-    listed.links.push_back(host.link(kind_, stencil_, geometry_, entry, direction));
-    listed.entries.push_back(entry);
+void LinkList<Backend>::for_each_link(detail::Callback<const Link&, std::uint32_t> visit) const {
+  std::vector<std::uint32_t> words;
+  if constexpr (std::is_same_v<Backend, Gpu>) words = to_host(words_);
+  const Entries host = words.empty() ? entries_ : entries_in(words);
+  const auto take = [&](std::uint32_t entry, int direction) {
+    visit(host.link(kind_, stencil_, geometry_, entry, direction), entry);
   };
   for (std::size_t record = 0; record < record_entries_.size(); ++record) {
-    add(record_entries_[record], record_directions_[record]);
+    take(record_entries_[record], record_directions_[record]);
   }
-  for (std::uint32_t entry = 0; record_entries_.empty() && entry < host.size(); ++entry) {
-    for (std::uint32_t rest = host.links(kind_, entry); rest != 0; rest &= rest - 1) {
-      add(entry, std::countr_zero(rest));
+  for (std::size_t segment = 0; !has_records() && segment < segment_count; ++segment) {
+    const std::size_t direction = segment % segments_per_part;
+    for (std::uint32_t entry = host.first[segment]; entry < host.first[segment + 1]; ++entry) {
+      std::uint32_t rest =
+          kind_ == Kind::mean && direction == 0 ? host.masks[entry] : 1U << direction;
+      for (; rest != 0; rest &= rest - 1) take(entry, std::countr_zero(rest));
     }
   }
+}
+
+template <class Backend>
+std::size_t LinkList<Backend>::link_count() const {
+  if (has_records()) return record_entries_.size();
+  if (kind_ != Kind::mean) return entries_.size();
+  std::size_t count = 0;
+  const auto add = [&](const Link& /*link*/, std::uint32_t /*entry*/) { ++count; };
+  for_each_link(detail::Callback<const Link&, std::uint32_t>(add));
+  return count;
+}
+
+template <class Backend>
+ListedLinks LinkList<Backend>::links() const {
+  ListedLinks listed;
+  const auto add = [&](const Link& link, std::uint32_t entry) {
+    listed.links.push_back(link);
+    listed.entries.push_back(entry);
+  };
+  for_each_link(detail::Callback<const Link&, std::uint32_t>(add));
   return listed;
 }
 

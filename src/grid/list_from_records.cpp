@@ -3,9 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <numeric>
 #include <string>
-#include <tuple>
 
 #include <limen/grid/link_list.hpp>
 
@@ -28,8 +26,6 @@ struct Group {
   std::uint32_t links = 0;
   std::size_t segment = 0;
 };
-
-auto address_of(Cell cell) { return std::tuple(cell.z, cell.y, cell.x); }
 
 [[noreturn]] void refuse(std::size_t record, const std::string& cause) {
   throw Error("record " + std::to_string(record) + " " + cause);
@@ -64,34 +60,48 @@ Record parse(const Geometry& geometry, const Records& records, const ListRule& r
 class SortedRecords {
  public:
   SortedRecords(const Geometry& geometry, const Records& given, const ListRule& rule)
-      : order_(given.size()) {
-    for (std::size_t k = 0; k < given.size(); ++k)
-      records_.push_back(parse(geometry, given, rule, k));
-    std::iota(order_.begin(), order_.end(), std::size_t{0});
-    std::ranges::sort(order_, {}, [&](std::size_t k) {
-      return std::tuple(address_of(records_[k].outside), records_[k].direction, k);
+      : cells_(geometry.with_ghosts(most_ghost_layers + 1)) {
+    std::vector<Record> parsed;
+    parsed.reserve(given.size());
+    keys_.reserve(given.size());
+    for (std::size_t k = 0; k < given.size(); ++k) {
+      const Record& record = parsed.emplace_back(parse(geometry, given, rule, k));
+      keys_.push_back({cells_.index_of(record.outside), k});
+    }
+    // A merge sort, as solvers' records come nearly in this order.
+    std::ranges::stable_sort(keys_, [&](Key a, Key b) {
+      return a.cell != b.cell ? a.cell < b.cell
+                              : parsed[a.given].direction < parsed[b.given].direction;
     });
+    records_.reserve(keys_.size());
+    for (const Key key : keys_) records_.push_back(parsed[key.given]);
   }
 
-  [[nodiscard]] std::size_t size() const { return order_.size(); }
-  [[nodiscard]] const Record& operator[](std::size_t k) const { return records_[order_[k]]; }
-  [[nodiscard]] std::size_t given_index(std::size_t k) const { return order_[k]; }
+  [[nodiscard]] std::size_t size() const { return keys_.size(); }
+  [[nodiscard]] const Record& operator[](std::size_t k) const { return records_[k]; }
+  [[nodiscard]] std::size_t given_index(std::size_t k) const { return keys_[k].given; }
 
   [[nodiscard]] bool is_boundary(Cell cell) const {
-    return std::ranges::binary_search(order_, address_of(cell), {}, [&](std::size_t k) {
-      return address_of(records_[k].outside);
-    });
+    return cells_.contains(cell) &&
+           std::ranges::binary_search(keys_, cells_.index_of(cell), {}, &Key::cell);
   }
 
  private:
+  struct Key {
+    std::int64_t cell;  ///< The boundary cell's index.
+    std::size_t given;
+  };
+
+  Box cells_;
+  std::vector<Key> keys_;
   std::vector<Record> records_;
-  std::vector<std::size_t> order_;
 };
 
 std::vector<Group> groups_of(const SortedRecords& records, const Geometry& geometry,
                              const ListRule& rule) {
   const Box inner = geometry.with_ghosts(-rule.reach);
   std::vector<Group> groups;
+  groups.reserve(records.size());
   bool outer = false;
   for (std::size_t k = 0; k < records.size(); ++k) {
     const Record& record = records[k];

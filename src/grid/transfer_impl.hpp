@@ -1,6 +1,8 @@
 // Moves a field's values between a block and the host, one component at a time.
 #pragma once
 
+#include <cstring>
+
 #include <limen/device/device.hpp>
 #include <limen/grid/transfer.hpp>
 
@@ -9,34 +11,66 @@
 
 namespace limen::detail {
 
-/// Copies one component between a field and a dense array of it in the same memory.
+/// One component of some cells as a dense array, or with a `step` of 0 as one value for all.
+struct Dense {
+  std::byte* first;
+  Box cells;
+  int step;  ///< In bytes.
+
+  [[nodiscard]] LIMEN_INLINE std::byte* at(Cell cell) const {
+    return first + cells.index_of(cell) * step;
+  }
+};
+
+/// Copies one component between a field and an array in the same memory. In the array, what
+/// the field does not hold stays 0, or becomes it.
 template <class Backend>
-void copy_component(const Values& values, int component, Box cells, std::byte* dense, int bytes,
-                    bool to_field) {
+void copy_component(const Values& values, int component, Dense dense, int bytes, bool to_field) {
   const int parts = values.parts();
-  for_cells(StreamView<Backend>{}, cells, [=] LIMEN_HOST_DEVICE(Cell cell) {
+  const Box held = values.held(component * parts);
+  if (std::is_same_v<Backend, Cpu> && dense.step != 0 && values.byte_strides().x == dense.step) {
+    return for_runs(held, [&](Cell first, int count) {
+      std::byte* const own = values.address(first, component * parts);
+      std::memcpy(to_field ? own : dense.at(first), to_field ? dense.at(first) : own,
+                  static_cast<std::size_t>(count * dense.step));
+    });
+  }
+  for_cells(StreamView<Backend>{}, to_field ? held : dense.cells, [=] LIMEN_HOST_DEVICE(Cell cell) {
     for (int part = 0; part < parts; ++part) {
-      std::byte* const at = dense + (cells.index_of(cell) * parts + part) * bytes;
+      std::byte* const at = dense.at(cell) + part * bytes;
       const int k = component * parts + part;
-      if (!to_field) {
-        values.write(at, values.holds(cell, k) ? values.get(cell, k) : 0);
-      } else if (values.holds(cell, k)) {
+      if (to_field) {
         values.set(cell, k, values.read(at));
+      } else {
+        values.write(at, held.contains(cell) ? values.get(cell, k) : 0);
       }
     }
   });
 }
 
+/// Sets a component of the field and of its `.next`.
+template <class Backend>
+void set_component(const BlockState& block, const StoredField& field, int component, Dense dense) {
+  const bool two = field.has_next() && field.streaming == Streaming::pull;
+  for (int array = 0; array < (two ? 2 : 1); ++array) {
+    const Values values(block.geometry, field, block.odd != (array == 1));
+    copy_component<Backend>(values, component, dense, field.element->bytes, true);
+  }
+}
+
 template <class Backend>
 void Transfer<Backend>::download(const BlockState& block, const StoredField& field, void* host) {
+  constexpr bool staged = std::is_same_v<Backend, Gpu>;
   const Box cells = block.geometry.with_ghosts(field.ghost);
-  Buffer<std::byte, Backend> dense(static_cast<std::size_t>(cells.count() * field.element_bytes()));
+  const auto bytes = static_cast<std::size_t>(cells.count() * field.element_bytes());
+  Buffer<std::byte, Backend> stage(staged ? bytes : 0);
   const Values values(block.geometry, field, block.odd);
   synchronize<Backend>();
   auto* to = static_cast<std::byte*>(host);
-  for (int k = 0; k < field.components; ++k, to += dense.size()) {
-    copy_component<Backend>(values, k, cells, dense.data(), field.element->bytes, false);
-    copy(to, dense.data(), dense.size(), StreamView<Backend>{});
+  for (int k = 0; k < field.components; ++k, to += bytes) {
+    const Dense dense{staged ? stage.data() : to, cells, field.element_bytes()};
+    copy_component<Backend>(values, k, dense, field.element->bytes, false);
+    copy(to, stage.data(), stage.size(), StreamView<Backend>{});
   }
   synchronize<Backend>();
 }
@@ -44,18 +78,29 @@ void Transfer<Backend>::download(const BlockState& block, const StoredField& fie
 template <class Backend>
 void Transfer<Backend>::upload(const BlockState& block, const StoredField& field,
                                const void* host) {
+  constexpr bool staged = std::is_same_v<Backend, Gpu>;
   const Box cells = block.geometry.with_ghosts(field.ghost);
-  Buffer<std::byte, Backend> dense(static_cast<std::size_t>(cells.count() * field.element_bytes()));
-  const bool two = field.has_next() && field.streaming == Streaming::pull;
+  const auto bytes = static_cast<std::size_t>(cells.count() * field.element_bytes());
+  Buffer<std::byte, Backend> stage(staged ? bytes : 0);
   synchronize<Backend>();
-  const auto* from = static_cast<const std::byte*>(host);
-  for (int k = 0; k < field.components; ++k, from += dense.size()) {
-    copy(dense.data(), from, dense.size(), StreamView<Backend>{});
-    for (int array = 0; array < (two ? 2 : 1); ++array) {
-      const Values values(block.geometry, field, block.odd != (array == 1));
-      copy_component<Backend>(values, k, cells, dense.data(), field.element->bytes, true);
-    }
+  // Dense serves both directions, and this one only reads it.
+  auto* from = static_cast<std::byte*>(const_cast<void*>(host));
+  for (int k = 0; k < field.components; ++k, from += bytes) {
+    copy(stage.data(), from, stage.size(), StreamView<Backend>{});
+    set_component<Backend>(block, field, k,
+                           {staged ? stage.data() : from, cells, field.element_bytes()});
   }
+  synchronize<Backend>();
+}
+
+template <class Backend>
+void Transfer<Backend>::fill(const BlockState& block, const StoredField& field, const void* value) {
+  Buffer<std::byte, Backend> one(static_cast<std::size_t>(field.element_bytes()));
+  synchronize<Backend>();
+  copy(one.data(), static_cast<const std::byte*>(value), one.size(), StreamView<Backend>{});
+  for (int k = 0; k < field.components; ++k)
+    set_component<Backend>(block, field, k,
+                           {one.data(), block.geometry.with_ghosts(field.ghost), 0});
   synchronize<Backend>();
 }
 

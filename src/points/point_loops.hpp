@@ -22,36 +22,88 @@ struct IndexIfAstray {
   }
 };
 
+/// Sorts points into bins of cells that lie together in memory, so that their work finds the
+/// cells in cache. No result depends on the order within a bin.
+struct Binning {
+  static constexpr std::int64_t most_bins = 16384;
+
+  PointGrid grid;
+  const Position* given;
+  std::uint32_t bins;
+  std::uint32_t* starts;       ///< Counts in the first pass, and their running sum in the second.
+  std::uint32_t* ranks;        ///< Of each point within its bin.
+  Position* sorted = nullptr;  ///< Set for the second pass.
+  std::uint32_t* order = nullptr;
+
+  LIMEN_INLINE void operator()(std::int64_t point) const {
+    const Position at = given[point];
+    Cell cell;
+    for (int axis = 0; axis < grid.dimensions; ++axis)
+      cell[axis] = static_cast<int>(::floor(at[axis]));
+    cell = wrapped(grid.clamped(cell), grid.period);
+    const double share =
+        (cell.z + (cell.y + 1.0 * cell.x / grid.size.x) / grid.size.y) / grid.size.z;
+    const auto bin = static_cast<std::uint32_t>(share * (bins - 1));
+    if (sorted == nullptr) {
+      ranks[point] = atomic_add(starts + bin, 1);
+    } else {
+      sorted[starts[bin] + ranks[point]] = at;
+      order[starts[bin] + ranks[point]] = static_cast<std::uint32_t>(point);
+    }
+  }
+};
+
 struct Coupling {
   PointGrid grid;
   const Position* positions;
+  const std::uint32_t* order;  ///< The caller's index of each position; none if they are unsorted.
   Pieces pieces;
   int components;
+
+  [[nodiscard]] LIMEN_INLINE std::int64_t first_number(std::int64_t point) const {
+    return (order == nullptr ? point : order[point]) * components;
+  }
 };
 
+/// For a group of components, which share the work of finding cells and weights.
 template <class T>
 struct Interpolate : Coupling {
+  static constexpr int group = 3;
+
   T* values;
 
-  LIMEN_INLINE void operator()(std::int64_t component, std::int64_t point) const {
+  LIMEN_INLINE void operator()(std::int64_t point, std::int64_t which) const {
     const Touched touched(grid, positions[point]);
     const Cell nearest = touched.nearest();
     const Cell folded = wrapped(nearest, grid.period);
     const Piece* home = pieces.find(folded);
-    const int k = static_cast<int>(component);
-    double sum = 0;
+    const int first = static_cast<int>(which) * group;
+    Array<double, group> sums{};
     if (home != nullptr) {
       touched.for_each([&](Cell cell, double weight) {
         const Cell image = wrapped(cell, grid.period);
         const Piece* piece = pieces.find(image, home);
         // A cell that no block here holds is a ghost cell of the nearest cell's block.
-        sum += weight * (piece != nullptr ? piece->at<T>(image, k)
-                                          : home->at<T>(folded + (cell - nearest), k));
+        const Piece& owner = piece != nullptr ? *piece : *home;
+        const T* at = &owner.at<T>(piece != nullptr ? image : folded + (cell - nearest), first);
+        for (int k = 0; k < group; ++k) {
+          if (first + k < components) sums[k] += weight * at[k * owner.stride.component];
+        }
       });
     }
-    values[point * components + component] = static_cast<T>(sum);
+    for (int k = 0; k < group; ++k) {
+      if (first + k < components) values[first_number(point) + first + k] = static_cast<T>(sums[k]);
+    }
   }
 };
+
+/// As ldexp, where the first half of the power is exact or the result far below 1.
+LIMEN_INLINE double scaled(double value, int power) {
+  const auto two_to = [](int n) {
+    return __builtin_bit_cast(double, static_cast<std::uint64_t>(n + 1023) << 52U);
+  };
+  return value * two_to(power / 2) * two_to(power - power / 2);
+}
 
 /// What a cell knows of the terms that it gets. They are added as integers, so in any order, in a
 /// unit that follows from these two numbers alone. The sums lie behind it, one word a component.
@@ -84,7 +136,7 @@ struct Spread : Coupling {
   SpreadPass pass;
 
   LIMEN_INLINE void operator()(std::int64_t point) const {
-    const T* own = amounts + point * components;
+    const T* own = amounts + first_number(point);
     const Piece* piece = nullptr;
     Touched(grid, positions[point]).for_each([&](Cell unfolded, double weight) {
       const Cell cell = wrapped(unfolded, grid.period);
@@ -112,7 +164,7 @@ struct Spread : Coupling {
     if (tally.exponent == CellTally::not_finite) return;
     const int scale = tally.scale(tally.count);
     for (int k = 0; k < components; ++k) {
-      const auto units = static_cast<std::int64_t>(::rint(::ldexp(weight * own[k], scale)));
+      const auto units = static_cast<std::int64_t>(::rint(scaled(weight * own[k], scale)));
       atomic_add(tally.sums() + k, static_cast<std::uint64_t>(units));
     }
   }
@@ -126,7 +178,7 @@ struct Spread : Coupling {
       T& value = piece.at<T>(cell, k);
       value = tally.exponent == CellTally::not_finite
                   ? static_cast<T>(NAN)
-                  : static_cast<T>(value + ::ldexp(units, -tally.scale(count)));
+                  : static_cast<T>(value + scaled(units, -tally.scale(count)));
       tally.sums()[k] = 0;
     }
     tally.exponent = 0;

@@ -1,6 +1,8 @@
 // Checks and launches the work on points, with the compiler of its back end.
 #pragma once
 
+#include <algorithm>
+#include <numeric>
 #include <optional>
 #include <sstream>
 #include <string>
@@ -24,6 +26,10 @@ struct Points<Backend>::State {
   Buffer<Position, Backend> positions{};
   Buffer<Position, Backend> candidates{};
   std::size_t count = 0;
+  /// Fewer points than this are left in their order.
+  static constexpr std::size_t fewest_sorted = 1U << 14U;
+  /// For sorting: each point's place in the caller's order, its rank in its bin, and the bins.
+  Buffer<std::uint32_t, Backend> words{};
   Reduction<std::int64_t, Backend> first_astray{};
   Buffer<std::byte, Backend> tallies{};
 
@@ -66,7 +72,37 @@ struct Points<Backend>::State {
 
   template <class T>
   detail::Coupling coupling(const Field<T>& field, int components, StreamView<Backend> stream) {
-    return {grid, positions.data(), table.of(field, stream), components};
+    const std::uint32_t* const order = count < fewest_sorted ? nullptr : words.data();
+    return {grid, positions.data(), order, table.of(field, stream), components};
+  }
+
+  /// Makes so many candidates the placed points. If memory runs out, the old ones stay.
+  void accept(std::size_t points, StreamView<Backend> stream) {
+    if (points < fewest_sorted) {
+      std::swap(positions, candidates);
+      count = points;
+      return;
+    }
+    std::vector<std::uint32_t> starts(
+        std::min<std::size_t>(points / 64, detail::Binning::most_bins));
+    if (positions.size() < points || words.size() < 2 * points + starts.size()) {
+      Buffer<std::uint32_t, Backend> more(2 * candidates.size() + detail::Binning::most_bins);
+      positions = Buffer<Position, Backend>(candidates.size());
+      words = std::move(more);
+    }
+    count = points;
+    detail::Binning binning{grid, candidates.data(), static_cast<std::uint32_t>(starts.size()),
+                            words.data() + 2 * count, words.data() + count};
+    copy(binning.starts, starts.data(), starts.size(), stream);
+    parallel_for(stream, count, binning);
+    copy(starts.data(), binning.starts, starts.size(), stream);
+    stream.synchronize();
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    copy(binning.starts, starts.data(), starts.size(), stream);
+    binning.sorted = positions.data();
+    binning.order = words.data();
+    parallel_for(stream, count, binning);
+    stream.synchronize();  // the next call may come on another stream
   }
 };
 
@@ -118,8 +154,7 @@ void Points<Backend>::place(std::span<const Position> positions, StreamView<Back
           << ") lies outside the grid of " << to_string(state.grid.size) << " cells";
     State::refuse(cause.str());
   });
-  std::swap(state.positions, state.candidates);
-  state.count = positions.size();
+  state.together([&] { state.accept(positions.size(), stream); });
 }
 
 template <class Backend>
@@ -138,7 +173,9 @@ void Points<Backend>::interpolate(const Field<T>& field, std::type_identity_t<st
   }
   if (state.count == 0) return;
   const auto components = static_cast<int>(values.size() / state.count);
-  parallel_for(stream, IndexBox<2>{.end = {components, static_cast<std::int64_t>(state.count)}},
+  parallel_for(stream,
+               IndexBox<2>{.end = {static_cast<std::int64_t>(state.count),
+                                   pieces(components, detail::Interpolate<T>::group)}},
                detail::Interpolate<T>{state.coupling(field, components, stream), values.data()});
 }
 

@@ -14,13 +14,26 @@ namespace limen::detail {
 
 // The arguments are copies, so that the compiler knows that no store changes them.
 template <class Kernel, class Number>
-void apply_entries(const Job<Kernel> job, const ListRange& list, std::uint32_t begin,
+void apply_entries(const Job<Kernel> job, const ListRange list, std::uint32_t begin,
                    std::uint32_t end, const ConstantsOf<Kernel, Number> k) {
   for (std::size_t segment = list.entries.segment(begin); begin < end; ++segment) {
     const auto direction = static_cast<int>(segment % segments_per_part);
-    for (const std::uint32_t last = std::min(end, list.entries.first[segment + 1]); begin < last;
-         ++begin) {
-      apply_entry(entry_site<Kernel, Number>(job, list, begin), list, begin, direction, k);
+    const std::uint32_t last = std::min(end, list.entries.first[segment + 1]);
+    if (begin >= last) continue;
+    const auto take = [&](const auto& apply) LIMEN_INLINED {
+      for (; begin < last; ++begin) apply(entry_site<Kernel, Number>(job, list, begin));
+    };
+    if constexpr (traits_of<Kernel>.kind == Kind::link && traits_of<Kernel>.adds == End::none) {
+      // A loop for each direction, whose addresses then differ by constants.
+      with_bit<directions_of<Kernel>>(direction, [&](auto d) LIMEN_INLINED {
+        take([&](const auto& entry) LIMEN_INLINED {
+          MemorySite<Kernel, Number> site{entry};
+          site.link = offset_of<traits_of<Kernel>.stencil, decltype(d)::value>;
+          Kernel::template apply<decltype(d)::value, Real<Number>>(site, k);
+        });
+      });
+    } else {
+      take([&](const auto& entry) LIMEN_INLINED { apply_entry(entry, list, begin, direction, k); });
     }
   }
 }
@@ -69,11 +82,13 @@ struct Loops<Cpu> {
                 tally.totals + copy * traits_of<Kernel>.sums, k);
       } else {
         const ListRange& list = source.works[0];
+        auto own = Subtotals<Kernel>::of(tally, static_cast<std::uint32_t>(copy));
         for (std::int64_t entry = list.end * copy / tally.copies;
              entry < list.end * (copy + 1) / tally.copies; ++entry) {
           measure_entry<Kernel, Number>(job, list, static_cast<std::uint32_t>(entry), tally,
-                                        static_cast<std::uint32_t>(copy), k);
+                                        static_cast<std::uint32_t>(copy), own, k);
         }
+        own.hand_over();
       }
     });
   }

@@ -58,16 +58,6 @@ __global__ __launch_bounds__(threads_of<Kernel>) void list_kernel(
               list.entries.direction(entry), k);
 }
 
-template <class Kernel, class Number>
-__global__ __launch_bounds__(threads_of<Kernel>) void measure_kernel(
-    const LIMEN_GRID_CONSTANT OneBlock<Kernel> source, const Tally tally,
-    const ConstantsOf<Kernel, Number> k) {
-  const ListRange& list = source.works[0];
-  const std::uint32_t entry = blockIdx.x * threads_of<Kernel> + threadIdx.x;
-  if (entry >= list.end) return;
-  measure_entry<Kernel, Number>(source.only_job, list, entry, tally, entry % tally.copies, k);
-}
-
 template <>
 struct Loops<Gpu> {
   template <class Kernel, class Number, class Source>
@@ -103,10 +93,7 @@ struct Loops<Gpu> {
     if constexpr (is_sweep<Kernel>) {
       measure_block<Kernel, Number>(source.only_job, tally, k, stream);
     } else {
-      constexpr std::uint32_t threads = threads_of<Kernel>;
-      launch(measure_kernel<Kernel, Number>,
-             {.blocks = {(source.works[0].end + threads - 1) / threads}, .threads = {threads}},
-             stream, source, tally, k);
+      measure_list<Kernel, Number>(source, tally, k, stream);
     }
   }
 };

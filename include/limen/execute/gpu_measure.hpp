@@ -1,4 +1,4 @@
-// A sweep's sums, minima and maxima on the GPU: by thread, then by warp, then in memory.
+// A kernel's sums, minima and maxima on the GPU: by thread, then by warp, then in memory.
 #pragma once
 
 #include <algorithm>
@@ -18,48 +18,50 @@ inline constexpr int measured_rows = Kernel::reads.size() <= 4    ? 8
                                      : Kernel::reads.size() <= 16 ? 2
                                                                   : 1;
 
+/// For a whole warp, whose lanes have the same totals.
+template <class Kernel>
+LIMEN_INLINE void hand_over_together(Subtotals<Kernel>& own) {
+  for (int half = lane_count() / 2; half > 0; half /= 2) {
+    const auto others = shuffle_xor(own.each, half);
+    if (lane_index() >= half) continue;
+    for_each_reduction<Kernel>(
+        [&](int i, Reduce how) LIMEN_INLINED { own.each[i].add(how, others[i], own.totals[i]); });
+  }
+  if (lane_index() == 0) own.hand_over();
+}
+
 /// Adds a cell of each of some rows, from `first` on.
-template <class Kernel, class Number, int Count, class Subtotals>
-LIMEN_INLINE void add_rows(const Job<Kernel>& job, Cell first, Subtotals& subtotals, Total* totals,
+template <class Kernel, class Number, int Count>
+LIMEN_INLINE void add_rows(const Job<Kernel>& job, Cell first, Subtotals<Kernel>& own,
                            const ConstantsOf<Kernel, Number>& k) {
   Array<Array<Real<Number>, Count>, traits_of<Kernel>.sums> terms{};
   unrolled<Count>([&](auto j) LIMEN_INLINED {
-    const auto own = terms_of_cell<Kernel, Number, false, decltype(j)::value>(job, first, k);
+    const auto found = terms_of_cell<Kernel, Number, false, decltype(j)::value>(job, first, k);
     for_each_reduction<Kernel>([&](int i, Reduce /*how*/)
-                                   LIMEN_INLINED { terms[i][j.value] = own[i]; });
+                                   LIMEN_INLINED { terms[i][j.value] = found[i]; });
   });
   for_each_reduction<Kernel>([&](int i, Reduce how)
-                                 LIMEN_INLINED { subtotals[i].add(how, terms[i], totals[i]); });
+                                 LIMEN_INLINED { own.each[i].add(how, terms[i], own.totals[i]); });
 }
 
 template <class Kernel, class Number>
 __global__ __launch_bounds__(measuring_threads) void measure_slab_kernel(
     const LIMEN_GRID_CONSTANT Job<Kernel> job, const Slab slab, const Tally tally,
     const ConstantsOf<Kernel, Number> k) {
-  constexpr int count = traits_of<Kernel>.sums;
   constexpr int rows = measured_rows<Kernel>;
-  Total* const totals = tally.totals + std::size_t{blockIdx.x % tally.copies} * count;
-  Array<Subtotal, count> subtotals{};
+  auto own = Subtotals<Kernel>::of(tally, blockIdx.x % tally.copies);
   for (std::uint32_t unit = blockIdx.x; unit < slab.units; unit += gridDim.x) {
     const Cell corner = slab.corner(unit * measuring_threads + threadIdx.x);
     if (!slab.box.contains(corner)) continue;
     if (corner.y + rows <= slab.box.end.y) {
-      add_rows<Kernel, Number, rows>(job, corner, subtotals, totals, k);
+      add_rows<Kernel, Number, rows>(job, corner, own, k);
     } else if constexpr (rows > 1) {
 #pragma unroll 1
       for (Cell cell = corner; cell.y < slab.box.end.y; ++cell.y)
-        add_rows<Kernel, Number, 1>(job, cell, subtotals, totals, k);
+        add_rows<Kernel, Number, 1>(job, cell, own, k);
     }
   }
-  for (int half = lane_count() / 2; half > 0; half /= 2) {
-    const Array<Subtotal, count> others = shuffle_xor(subtotals, half);
-    if (lane_index() >= half) continue;
-    for_each_reduction<Kernel>([&](int i, Reduce how)
-                                   LIMEN_INLINED { subtotals[i].add(how, others[i], totals[i]); });
-  }
-  if (lane_index() != 0) return;
-  for_each_reduction<Kernel>([&](int i, Reduce how)
-                                 LIMEN_INLINED { subtotals[i].hand_over(how, totals[i]); });
+  hand_over_together(own);
 }
 
 template <class Kernel, class Number>
@@ -73,6 +75,36 @@ void measure_block(const Job<Kernel>& job, const Tally& tally, const ConstantsOf
   };
   cut_into_slabs({{}, job.size}, {{1, measured_rows<Kernel>, 1}, measuring_threads},
                  Callback<const Slab&>(measure));
+}
+
+template <class Kernel, class Number>
+__global__ __launch_bounds__(measuring_threads) void measure_list_kernel(
+    const LIMEN_GRID_CONSTANT OneBlock<Kernel> source, const Tally tally, std::uint32_t per_thread,
+    const ConstantsOf<Kernel, Number> k) {
+  const ListRange& list = source.works[0];
+  // Entries in a row are mostly of one body. Without bodies, a warp reads such a row at once.
+  const bool by_body = tally.bodies != nullptr;
+  const std::uint32_t thread = blockIdx.x * measuring_threads + threadIdx.x;
+  const std::uint32_t copy = (by_body ? thread : blockIdx.x) % tally.copies;
+  auto own = Subtotals<Kernel>::of(tally, copy);
+  std::uint32_t entry = thread * per_thread - (by_body ? 0 : threadIdx.x * (per_thread - 1));
+#pragma unroll 1
+  for (std::uint32_t n = 0; n < per_thread && entry < list.end; ++n) {
+    measure_entry<Kernel, Number>(source.only_job, list, entry, tally, copy, own, k);
+    entry += by_body ? 1 : measuring_threads;
+  }
+  by_body ? own.hand_over() : hand_over_together(own);
+}
+
+template <class Kernel, class Number>
+void measure_list(const OneBlock<Kernel>& source, const Tally& tally,
+                  const ConstantsOf<Kernel, Number>& k, StreamView<Gpu> stream) {
+  const std::uint32_t entries = source.works[0].end;
+  const std::uint32_t per_thread = std::clamp(entries / (512 * measuring_threads), 1U, 32U);
+  launch(measure_list_kernel<Kernel, Number>,
+         {.blocks = {(entries - 1) / (per_thread * measuring_threads) + 1},
+          .threads = {measuring_threads}},
+         stream, source, tally, per_thread, k);
 }
 
 }  // namespace limen::detail

@@ -46,14 +46,37 @@ LIMEN_INLINE auto terms_of_cell(const Job<Kernel>& job, Cell first,
   return site.sums;
 }
 
+/// A thread's share of the totals of one body.
+template <class Kernel>
+struct Subtotals {
+  static constexpr int count = traits_of<Kernel>.sums;
+
+  Total* totals;
+  Array<Subtotal, count> each{};
+
+  LIMEN_INLINE static Subtotals of(const Tally& tally, std::uint32_t copy, int body = 0) {
+    return {tally.totals + (std::int64_t{copy} * tally.body_count + body) * count};
+  }
+
+  LIMEN_INLINE void hand_over() const {
+    for_each_reduction<Kernel>([&](int i, Reduce how)
+                                   LIMEN_INLINED { each[i].hand_over(how, totals[i]); });
+  }
+};
+
+/// Adds to `own`, which it first hands over and replaces if the entry is of another body.
 template <class Kernel, class Number>
 LIMEN_INLINE void measure_entry(const Job<Kernel>& job, const ListRange& list, std::uint32_t entry,
-                                const Tally& tally, std::uint32_t copy,
+                                const Tally& tally, std::uint32_t copy, Subtotals<Kernel>& own,
                                 const ConstantsOf<Kernel, Number>& k) {
   constexpr Traits traits = traits_of<Kernel>;
   constexpr bool has_ghost_links = lists_ghost_links(traits);
-  const std::int64_t body = tally.bodies == nullptr ? 0 : tally.bodies[entry];
-  Total* const totals = tally.totals + (std::int64_t{copy} * tally.body_count + body) * traits.sums;
+  Total* const totals =
+      Subtotals<Kernel>::of(tally, copy, tally.bodies == nullptr ? 0 : tally.bodies[entry]).totals;
+  if (totals != own.totals) {
+    own.hand_over();
+    own = {totals};
+  }
   MeasuringSite<Kernel, Number> site{entry_site<Kernel, Number>(job, list, entry), tally.period};
   const auto take = [&]([[maybe_unused]] int direction) LIMEN_INLINED {
     // A link that several lists have counts where its domain cell is an interior one.
@@ -65,8 +88,8 @@ LIMEN_INLINE void measure_entry(const Job<Kernel>& job, const ListRange& list, s
     } else {
       apply_link<Kernel>(site, direction, k);
     }
-    for_each_reduction<Kernel>([&](int i, Reduce how)
-                                   LIMEN_INLINED { totals[i].add(how, site.sums[i]); });
+    for_each_reduction<Kernel>(
+        [&](int i, Reduce how) LIMEN_INLINED { own.each[i].add(how, site.sums[i], totals[i]); });
   };
   if constexpr (traits_of<Kernel>.kind == Kind::mean) {
     const Cell outside = site.cell;

@@ -8,6 +8,7 @@
 
 #include <limen/device/divider.hpp>
 #include <limen/device/memory.hpp>
+#include <limen/device/threads.hpp>
 #include <limen/grid/flags.hpp>
 #include <limen/grid/link.hpp>
 
@@ -134,6 +135,9 @@ class LinkList {
   [[nodiscard]] bool has_records() const { return !record_entries_.empty(); }
   /// In the order of the records, if the list came from some; else in the order of the entries.
   [[nodiscard]] ListedLinks links() const;
+  /// Calls `visit(link, entry)` in that order, without keeping the links.
+  void for_each_link(detail::Callback<const Link&, std::uint32_t> visit) const;
+  [[nodiscard]] std::size_t link_count() const;
 
  private:
   /// Allocates for segments of these sizes, with cells up to `margin` layers outside the block.

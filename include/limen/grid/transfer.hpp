@@ -43,8 +43,10 @@ namespace detail {
 
 template <class Backend>
 struct Transfer {
+  /// `host` starts as zeros.
   static void download(const BlockState& block, const StoredField& field, void* host);
   static void upload(const BlockState& block, const StoredField& field, const void* host);
+  static void fill(const BlockState& block, const StoredField& field, const void* value);
 };
 
 }  // namespace detail
@@ -75,21 +77,24 @@ void upload(const Block<Backend>& block, const Field<T>& field, const HostField<
 template <class T, class Backend, class Value>
 void fill(const Block<Backend>& block, const Field<T>& field, Value value) {
   const StoredField& stored = block.state()->find(field.name(), element_of<T>);
-  const Geometry& geometry = block.geometry();
-  HostField<T> values(geometry.with_ghosts(stored.ghost), stored.components);
-  T* next = values.data();
-  for (int component = 0; component < stored.components; ++component) {
-    for_each_cell(values.cells(), [&]([[maybe_unused]] Cell cell) {
-      if constexpr (std::is_invocable_v<Value, Cell, int>) {
-        *next++ = static_cast<T>(value(geometry.global(cell), component));
-      } else if constexpr (std::is_invocable_v<Value, Cell>) {
-        *next++ = static_cast<T>(value(geometry.global(cell)));
-      } else {
-        *next++ = static_cast<T>(value);
-      }
-    });
+  if constexpr (std::is_invocable_v<Value, Cell, int> || std::is_invocable_v<Value, Cell>) {
+    const Geometry geometry = block.geometry();
+    HostField<T> values(geometry.with_ghosts(stored.ghost), stored.components);
+    T* next = values.data();
+    for (int component = 0; component < stored.components; ++component) {
+      for_each_cell(values.cells(), [&](Cell cell) {
+        if constexpr (std::is_invocable_v<Value, Cell, int>) {
+          *next++ = static_cast<T>(value(geometry.global(cell), component));
+        } else {
+          *next++ = static_cast<T>(value(geometry.global(cell)));
+        }
+      });
+    }
+    upload(block, field, values);
+  } else {
+    const auto one = static_cast<T>(value);
+    detail::Transfer<Backend>::fill(*block.state(), stored, &one);
   }
-  upload(block, field, values);
 }
 
 }  // namespace limen
