@@ -22,13 +22,15 @@ struct Dense {
   }
 };
 
-/// Copies one component between a field and an array in the same memory. In the array, what
-/// the field does not hold stays 0, or becomes it.
+/// Copies one component between a field and an array in the same memory. What the field does not
+/// hold reads as 0.
 template <class Backend>
 void copy_component(const Values& values, int component, Dense dense, int bytes, bool to_field) {
   const int parts = values.parts();
   const Box held = values.held(component * parts);
-  if (std::is_same_v<Backend, Cpu> && dense.step != 0 && values.byte_strides().x == dense.step) {
+  const bool by_rows = to_field || held.count() == dense.cells.count();
+  if (std::is_same_v<Backend, Cpu> && by_rows && dense.step != 0 &&
+      values.byte_strides().x == dense.step) {
     return for_runs(held, [&](Cell first, int count) {
       std::byte* const own = values.address(first, component * parts);
       std::memcpy(to_field ? own : dense.at(first), to_field ? dense.at(first) : own,

@@ -56,5 +56,21 @@ TYPED_TEST(LbmBodies, LabelledBodiesEqualBoundariesOfTheirOwnToTheBit) {
   }
 }
 
+TYPED_TEST(LbmBodies, EachOfManyLinksCountsOnceForItsBody) {
+  // Enough links that a GPU thread takes several. Each post returns a population of 1 along x.
+  constexpr int posts = 211;
+  Block<TypeParam> block({3 * posts, 3 * posts});
+  const auto f = block.template add<double>("f", {.lattice = D2Q9});
+  fill(block, f, [](Cell /*cell*/, int q) { return D2Q9.offset(q) == Cell{1, 0, 0} ? 1 : 0; });
+  Wall<double, TypeParam> walls({.f = f});
+  walls.bind(block,
+             [&](Cell c) { return block.interior().contains(c) && c.x % 3 == 1 && c.y % 3 == 1; });
+  walls.label(block, [](Link link) { return link.cell.x / 3; });
+  EXPECT_NEAR(walls.measure(block).force[0], 2 * posts * posts, 1e-9);
+  const auto columns = walls.measure_each(block);
+  ASSERT_EQ(columns.size(), std::size_t{posts});
+  for (const auto& column : columns) EXPECT_NEAR(column.force[0], 2 * posts, 1e-11);
+}
+
 }  // namespace
 }  // namespace limen::test

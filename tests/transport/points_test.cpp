@@ -160,6 +160,26 @@ TYPED_TEST(PointSets, GiveTheSameBitsInAnyOrderOnAnyBlocks) {
   }
 }
 
+TYPED_TEST(PointSets, KeepTheCallersOrderWhenThereAreEnoughToSort) {
+  constexpr int count = 20000;
+  const Positions at = everywhere(count);
+  const auto amounts = forces<double>(count, 0);
+  Coupled<double, TypeParam> all(grid, {.periodic = channel}, Footprint::linear, at);
+  Coupled<double, TypeParam> halves(grid, {.periodic = channel}, Footprint::linear, {});
+  for (const auto* c : {&all, &halves}) fill(c->domain, c->field, noisy(5));
+  std::vector<double> values;
+  for (const int first : {0, count / 2}) {
+    halves.points.place(std::span(at).subspan(static_cast<std::size_t>(first), count / 2));
+    std::ranges::copy(halves.interpolate(), std::back_inserter(values));
+  }
+  EXPECT_EQ(all.interpolate(), values);
+
+  halves.spread({amounts.begin() + 3 * count / 2, amounts.end()});
+  halves.points.place(std::span(at).first(count / 2));
+  const auto expected = halves.spread({amounts.begin(), amounts.begin() + 3 * count / 2});
+  EXPECT_TRUE(holds(all.spread(amounts), {{}, grid}, expected, 1e-12));
+}
+
 TYPED_TEST(PointSets, KeepASmallForceBesideALargeOneAndShowAnInfiniteOne) {
   Positions at(1000, {{2, 2, 2}});
   at.insert(at.end(), {{{3, 2, 2}}, {{6, 2, 2}}});

@@ -43,7 +43,6 @@ namespace detail {
 
 template <class Backend>
 struct Transfer {
-  /// `host` starts as zeros.
   static void download(const BlockState& block, const StoredField& field, void* host);
   static void upload(const BlockState& block, const StoredField& field, const void* host);
   static void fill(const BlockState& block, const StoredField& field, const void* value);
