@@ -20,7 +20,7 @@ inline constexpr int measured_rows = Kernel::reads.size() <= 4    ? 8
 
 /// For a whole warp, whose lanes have the same totals.
 template <class Kernel>
-LIMEN_INLINE void hand_over_together(Subtotals<Kernel>& own) {
+__device__ __forceinline__ void hand_over_together(Subtotals<Kernel>& own) {
   for (int half = lane_count() / 2; half > 0; half /= 2) {
     const auto others = shuffle_xor(own.each, half);
     if (lane_index() >= half) continue;
