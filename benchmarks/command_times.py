@@ -1,4 +1,4 @@
-"""The survey's rows for the command line and the compilers, in a process each, side by side.
+"""Times the command line and the compilers, in a process each, side by side.
 
 A time is the processor time of one run, with that of its children.
 """
@@ -31,12 +31,15 @@ def _compilations(build: Path):
     """By the source's name: the build's own command, with its output in the current folder."""
     found = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"])
+        if source.parent != COMMITTED and not source.name.startswith("Peer"):
+            continue
         words = shlex.split(entry["command"])
         words[words.index("-o") + 1] = "kernel.o"
         if "--options-file" in words:
             at = words.index("--options-file") + 1
             words[at] = str(Path(entry["directory"], words[at]))
-        found[Path(entry["file"]).name] = tuple(words)
+        found[source.name] = tuple(words)
     return found
 
 
@@ -66,7 +69,7 @@ def rows(build: Path, part: str):
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         runs = {command: pool.submit(_seconds, command) for command in commands}
     for name, ours, other, against in pairs:
-        row = {"case": "survey", "name": name, "unit": "s", "against": against}
+        row = {"case": "commands", "name": name, "unit": "s", "against": against}
         try:
             yield row | {"ours": runs[ours].result(), "peer": runs[other].result()}
         except (OSError, RuntimeError) as error:

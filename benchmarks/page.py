@@ -44,7 +44,7 @@ def _results(runs, rows):
     devices = sorted({row["device"] for row in rows if "device" in row})
     hosts = sorted({run["host"] for run in runs if "host" in run})
     versions = "; ".join(sorted({run["peers"] for run in runs}))
-    rows = [row for row in rows if row["case"] not in ("overlap", "survey")]
+    rows = [row for row in rows if row["case"] not in ("overlap", *table.SURVEYS)]
     met = sum(table.verdict(row) == "met" for row in rows)
     return (
         f"Hardware: {'; '.join(devices + hosts)}. Peers: {versions}. "
@@ -76,7 +76,7 @@ def _survey(rows):
         columns = ("Row", "Ours", "Unit", "Distance", "From", "Notes")
         return _table(columns, map(cells, part), "Ours Distance")
 
-    rows = table.ranked([row for row in rows if row["case"] == "survey"])
+    rows = table.ranked(rows)
     first = [row for row in rows if row in rows[:WORST_SHOWN] or table.verdict(row) != "met"]
     rest = [row for row in rows if row not in first]
     return (

@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import itertools
 import json
 import os
 import platform
@@ -35,8 +36,9 @@ CASES = {
     "memory": ("lists",),
     "device": ("device",),
     "survey": ("survey", "advance", "io"),
+    "commands": (),
 }
-WITHOUT_GPU = ["P13", "P15", "P16", "survey"]
+WITHOUT_GPU = ["P13", "P15", "P16", "survey", "commands"]
 DRY_SHRINK = 8
 
 
@@ -61,7 +63,9 @@ def parse_options():
         if not everything and case not in WITHOUT_GPU:
             parser.error(f"{case} needs a GPU; --dry checks it on the CPU")
     if options.dry:
-        options.cases = [c for c in options.cases if c[0] not in ("P15", "memory", "device")]
+        options.cases = [
+            c for c in options.cases if c[0] not in ("P15", "memory", "device", "commands")
+        ]
     options.peers = (options.peers or options.build / "generated").resolve()
     options.output = options.output or options.build / "results.json"
     return options
@@ -97,8 +101,8 @@ def program_rows(program: Path, case, part):
         yield failure | {"error": "was not built"}
         return
     environment = {"OMP_PROC_BIND": "true"} | os.environ
-    run = subprocess.run([program, case, part], stdout=subprocess.PIPE, text=True, env=environment)
-    yield from (json.loads(line) for line in run.stdout.split("\n")[:-1])
+    with subprocess.Popen([program, case, part], stdout=subprocess.PIPE, env=environment) as run:
+        yield from (json.loads(line) for line in run.stdout if line.endswith(b"\n"))
     if run.returncode not in (0, 1):
         yield failure | {"error": f"ended with status {run.returncode}"}
 
@@ -126,7 +130,7 @@ def case_rows(options, case, part):
             row = {"case": case, "name": f"generating {peer.name}", "target_ratio": 2}
             if part in row["name"]:
                 yield with_figures(row, lambda _, peer=peer: host_times.generation_row(peer))
-    if case == "survey" and not options.dry:
+    if case == "commands":
         yield from command_times.rows(options.build, part)
     for program in CASES[case]:
         for row in program_rows(options.build / f"bin/bench_{program}", case, part):
@@ -148,21 +152,25 @@ def main():
             print(f"scripts/bench: {error}", file=sys.stderr)
             return 2
         return 0
-    if programs := {program for case, _ in options.cases for program in CASES[case]}:
+    programs = {program for case, _ in options.cases for program in CASES[case]}
+    if any(case == "commands" for case, _ in options.cases):
+        programs.add("lists")  # whose build has the commands for both sides' kernels
+    if programs:
         build(options, programs)
     options.output.parent.mkdir(parents=True, exist_ok=True)
     results = {"peers": peers.versions(), "host": processor(), "rows": []}
     print(table.HEADER)
     for case, part in options.cases:
-        found = list(case_rows(options, case, part))
-        if case == "survey":
-            found = table.ranked(found)
-        for row in found or [{"case": case, "name": part, "error": "no such row"}]:
+        found = case_rows(options, case, part)
+        first = next(found, {"case": case, "name": part, "error": "no such row"})
+        for row in itertools.chain([first], found):
             checked = options.dry and "error" not in row
             row["verdict"] = "agree" if checked else table.verdict(row)
             results["rows"].append(row)
             print(table.line(row), flush=True)
-        options.output.write_text(json.dumps(results, indent=1) + "\n")
+            options.output.write_text(json.dumps(results, indent=1) + "\n")
+    if not options.dry and (ranked := table.ranked(results["rows"])):
+        print("\nBy distance:", *map(table.line, ranked), sep="\n")
     devices = sorted({row["device"] for row in results["rows"] if "device" in row})
     print("; ".join([*devices, results["host"], results["peers"]]))
     return int(any(row["verdict"].isupper() for row in results["rows"]))

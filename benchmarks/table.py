@@ -1,9 +1,10 @@
 """Judges the benchmarks' rows (see common/report.hpp) and lays them out as text."""
 
+import math
+
 SCHEDULES = ("lists", "fused", "tiled")
 LEAST_OF_BEST_SCHEDULE = 0.9
-# For the survey's kernels that have a peer: no slower, within the noise of a short run.
-LEAST_OF_PEER = 0.95
+SURVEYS = ("survey", "commands")
 
 _LAYOUT = "{:9}{:54}{:>11}{:>11} {:6}{:>7}{:>6}{:>7}  {:16}{:7}{}"
 HEADER = _LAYOUT.format(
@@ -25,11 +26,9 @@ def yardstick(row):
 
 
 def ranked(rows):
-    """The survey's rows with their targets: failures first, then from the worst distance down."""
-    failed = [row for row in rows if "error" in row]
-    timed = sorted((row for row in rows if "error" not in row), key=distance, reverse=True)
-    target = {"target_ratio": LEAST_OF_PEER}
-    return failed + [row | target if yardstick(row) == "peer" else row for row in timed]
+    """Those of the surveys: failures first, then from the worst distance down."""
+    rows = [row for row in rows if row["case"] in SURVEYS]
+    return sorted(rows, key=lambda row: math.inf if "error" in row else distance(row), reverse=True)
 
 
 def lags_best_schedule(row):
@@ -78,7 +77,7 @@ def shown_distance(row):
 def line(row):
     if "error" in row:
         return f"{row['case']:9}{row['name']:54}FAILED: {row['error']}"
-    notes = [f"{shown_distance(row)} x {yardstick(row)}"] if row["case"] == "survey" else []
+    notes = [f"{shown_distance(row)} x {yardstick(row)}"] if row["case"] in SURVEYS else []
     notes += [*schedules(row), row.get("note"), _shown(row.get("count"), "{:,.0f} entries")]
     note = "; ".join(filter(None, notes))
     return _LAYOUT.format(row["case"], row["name"], *figures(row), row["verdict"], note).rstrip()

@@ -49,9 +49,10 @@ void add_row(Report& report, const char* id, std::string name, Extent extent, Ta
   report.row(id, name, device_name<Backend>(), target, [&] { return measure(extent); });
 }
 
+/// A row with a peer must be no slower, within the noise of a short run.
 template <class Backend, class Measure>
 void survey(Report& report, const std::string& name, Extent extent, const Measure& measure) {
-  add_row<Backend>(report, "survey", on<Backend> + name, extent, {}, measure);
+  add_row<Backend>(report, "survey", on<Backend> + name, extent, {0.95}, measure);
 }
 
 /// A cube or a square that outgrows the caches: on the CPU, it is half as wide.

@@ -49,7 +49,9 @@ void Report::row(const std::string& id, const std::string& name, const std::stri
   print("name", name);
   const double start = now();
   try {
-    print(measure());
+    const Result result = measure();
+    if (result.peer == 0 || !result.against.empty()) target.ratio = 0;
+    print(result);
   } catch (const std::exception& error) {
     print("error", error.what());
     failed_ = true;

@@ -12,7 +12,7 @@ namespace limen::benchmark {
 
 /// What a row has to reach; 0 asks nothing.
 struct Target {
-  double ratio = 0;   ///< How many times as fast as the peer.
+  double ratio = 0;   ///< How many times as fast as the peer, if the row has one.
   double figure = 0;  ///< In the row's unit.
   double share = 0;   ///< Of the bandwidth of a copy.
 };

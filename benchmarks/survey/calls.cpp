@@ -199,9 +199,12 @@ void add_set_up(Report& report) {
     const auto values = download(p.block, f);
     return against_transfer<Backend>(p.floats(), [&] { upload(p.block, f, values); });
   });
-  host_row("fill", [](Given& p) {
-    return against_transfer<Backend>(p.floats(), [&] { fill(p.block, f, 0.1); });
+  host_row("fill by function", [](Given& p) {
+    return against_transfer<Backend>(p.floats(),
+                                     [&] { fill(p.block, f, [](Cell cell) { return cell.x; }); });
   });
+  row("fill with a number",
+      [](Given& p) { return moving<Backend>(8 * p.floats(), [&] { fill(p.block, f, 0.1); }); });
 
   survey<Backend>(report, "wrap", usual<Backend>(256), [](Extent extent) {
     const auto block = noisy_block<Backend>(extent, populations, {.periodic = {true, true, true}});

@@ -2,8 +2,6 @@
 #include <limen/execute/tallies.hpp>
 
 #include <algorithm>
-#include <cstring>
-#include <string>
 
 namespace limen::detail {
 
@@ -35,15 +33,8 @@ void join(const Ranks& ranks, std::vector<Total>& totals) {
   total(ranks, sums);
   for (std::size_t k = 0; k < totals.size(); ++k) totals[k].sum = sums[k];
 
-  // Most kernels have sums alone, and a rank that has no extreme sends nothing.
-  const bool any = std::ranges::any_of(extremes, [](std::uint64_t key) { return key != 0; });
-  const std::string own(reinterpret_cast<const char*>(extremes.data()),
-                        any ? extremes.size() * sizeof(std::uint64_t) : 0);
-  for (const std::string& theirs : ranks.gather(own)) {
-    if (theirs.empty()) continue;
-    std::memcpy(extremes.data(), theirs.data(), theirs.size());
-    for (std::size_t k = 0; k < totals.size(); ++k) totals[k].raise(extremes[k]);
-  }
+  ranks.raise(extremes);
+  for (std::size_t k = 0; k < totals.size(); ++k) totals[k].raise(extremes[k]);
 }
 
 template class Tallies<Cpu>;

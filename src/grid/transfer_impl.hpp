@@ -7,6 +7,7 @@
 #include <limen/grid/transfer.hpp>
 
 #include "cell_loop.hpp"
+#include "slabs.hpp"
 #include "values.hpp"
 
 namespace limen::detail {
@@ -27,7 +28,7 @@ struct Dense {
 template <class Backend>
 void copy_component(const Values& values, int component, Dense dense, int bytes, bool to_field) {
   const int parts = values.parts();
-  const Box held = values.held(component * parts);
+  const Box held = common(values.held(component * parts), dense.cells);
   const bool by_rows = to_field || held.count() == dense.cells.count();
   if (std::is_same_v<Backend, Cpu> && by_rows && dense.step != 0 &&
       values.byte_strides().x == dense.step) {
@@ -103,6 +104,25 @@ void Transfer<Backend>::fill(const BlockState& block, const StoredField& field, 
   for (int k = 0; k < field.components; ++k)
     set_component<Backend>(block, field, k,
                            {one.data(), block.geometry.with_ghosts(field.ghost), 0});
+  synchronize<Backend>();
+}
+
+template <class Backend>
+void Transfer<Backend>::fill(const BlockState& block, const StoredField& field,
+                             Callback<Box, int, void*> write) {
+  constexpr bool staged = std::is_same_v<Backend, Gpu>;
+  const int bytes = field.element_bytes();
+  const std::vector<Box> slabs = slabs_of(block.geometry.with_ghosts(field.ghost), bytes);
+  Buffer<std::byte, Cpu> host(static_cast<std::size_t>(slabs.front().count() * bytes));
+  Buffer<std::byte, Backend> stage(staged ? host.size() : 0);
+  synchronize<Backend>();
+  for (int k = 0; k < field.components; ++k) {
+    for (const Box slab : slabs) {
+      write(slab, k, host.data());
+      copy(stage.data(), host.data(), stage.size(), StreamView<Backend>{});
+      set_component<Backend>(block, field, k, {staged ? stage.data() : host.data(), slab, bytes});
+    }
+  }
   synchronize<Backend>();
 }
 

@@ -13,8 +13,6 @@ namespace limen::detail {
 
 namespace {
 
-constexpr std::int64_t slab_bytes = 4 << 20;
-
 std::size_t as_size(std::int64_t n) { return static_cast<std::size_t>(n); }
 
 template <class Body>
@@ -53,20 +51,6 @@ void check_fields(const AnyBlocks& blocks, const std::vector<AnyField>& fields) 
     if (!names.insert(name).second) throw Error("field '" + name + "' was named twice");
     for (const BlockState* block : blocks.blocks) static_cast<void>(block->find(name, *element));
   }
-}
-
-std::vector<Box> slabs_of(Box box, int bytes_per_cell) {
-  if (box.count() == 0) return {};
-  const Cell n = box.size();
-  const auto rows = static_cast<int>(std::max<std::int64_t>(slab_bytes / bytes_per_cell / n.x, 1));
-  const int planes = std::max(rows / n.y, 1);
-  std::vector<Box> slabs;
-  for (int z = box.begin.z; z < box.end.z; z += planes) {
-    for (int y = box.begin.y; y < box.end.y; y += rows) {
-      slabs.push_back(common(box, {{box.begin.x, y, z}, {box.end.x, y + rows, z + planes}}));
-    }
-  }
-  return slabs;
 }
 
 void copy_cells(const AnyBlocks& blocks, const BlockState& block, const StoredField& field,

@@ -9,6 +9,8 @@
 
 #include <limen/io/any.hpp>
 
+#include "../grid/slabs.hpp"
+
 namespace limen::detail {
 
 /// Every rank's items, in the order of the ranks.
@@ -24,9 +26,6 @@ std::vector<Item> gather_items(const Ranks& ranks, const std::vector<Item>& own)
 
 /// Throws unless each block has the fields, and a file can hold them under their names.
 void check_fields(const AnyBlocks& blocks, const std::vector<AnyField>& fields);
-
-/// Cuts a box into runs of whole planes or rows, in their order, that fit the processor's caches.
-std::vector<Box> slabs_of(Box box, int bytes_per_cell);
 
 enum class Towards : std::uint8_t { host, field };
 

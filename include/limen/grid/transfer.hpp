@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <limen/device/threads.hpp>
 #include <limen/grid/block.hpp>
 
 namespace limen {
@@ -46,6 +47,9 @@ struct Transfer {
   static void download(const BlockState& block, const StoredField& field, void* host);
   static void upload(const BlockState& block, const StoredField& field, const void* host);
   static void fill(const BlockState& block, const StoredField& field, const void* value);
+  /// `write(cells, component, to)` gives the values of one slab after the other.
+  static void fill(const BlockState& block, const StoredField& field,
+                   Callback<Box, int, void*> write);
 };
 
 }  // namespace detail
@@ -78,18 +82,18 @@ void fill(const Block<Backend>& block, const Field<T>& field, Value value) {
   const StoredField& stored = block.state()->find(field.name(), element_of<T>);
   if constexpr (std::is_invocable_v<Value, Cell, int> || std::is_invocable_v<Value, Cell>) {
     const Geometry geometry = block.geometry();
-    HostField<T> values(geometry.with_ghosts(stored.ghost), stored.components);
-    T* next = values.data();
-    for (int component = 0; component < stored.components; ++component) {
-      for_each_cell(values.cells(), [&](Cell cell) {
+    const auto write = [&](Box cells, [[maybe_unused]] int component, void* to) {
+      T* next = static_cast<T*>(to);
+      for_each_cell(cells, [&](Cell cell) {
         if constexpr (std::is_invocable_v<Value, Cell, int>) {
           *next++ = static_cast<T>(value(geometry.global(cell), component));
         } else {
           *next++ = static_cast<T>(value(geometry.global(cell)));
         }
       });
-    }
-    upload(block, field, values);
+    };
+    detail::Transfer<Backend>::fill(*block.state(), stored,
+                                    detail::Callback<Box, int, void*>(write));
   } else {
     const auto one = static_cast<T>(value);
     detail::Transfer<Backend>::fill(*block.state(), stored, &one);
