@@ -63,6 +63,7 @@ template <class Real, class Backend>
 Report simulate(const Simulation& simulation, const Settings& settings) {
   simulation.protect("--geometry", settings.geometry);
   const Layout layout(settings, simulation.ranks());
+  simulation.check_picture(settings.picture);
   // Two sets of populations, pressure and velocity; a flag and a word of the link map.
   layout.require_memory((2 * 19 + 4) * sizeof(Real) + 5, simulation.ranks().size(),
                         memory_bytes<Backend>());

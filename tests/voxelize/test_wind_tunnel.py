@@ -151,6 +151,15 @@ def test_a_case_that_cannot_run_is_refused(voxelize, run_example, arguments, cau
     assert cause in result.stderr
 
 
+def test_a_picture_that_cannot_be_written_is_refused_before_the_run(voxelize, run_example):
+    voxelize({"ball.stl": BALL}, "--cells", 6)
+    arguments = ["--steps", 2, "--checkpoint", "at.h5", "--picture", "gone/a.png"]
+    result = run_example("wind_tunnel", *SMALL, *arguments)
+    assert result.returncode != 0
+    assert "cannot write gone/a.png" in result.stderr
+    assert not Path("at.h5").exists()
+
+
 @pytest.mark.parametrize(
     ("name", "change", "cause"),
     [
