@@ -25,7 +25,10 @@ function(_limen_add_library target)
   endif()
   add_library(${target} STATIC)
   limen_target_sources(${target} ${sources})
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  if(NOT limen_IS_TOP_LEVEL)  # a solver's unity build would compile all kernels again after each edit
+    set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  endif()
   # CMake's default, no build type, would leave a solver's kernels unoptimised.
   target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
 endfunction()
