@@ -20,7 +20,7 @@ _OWN_NAMES = """
 """.split()
 
 _TYPES = {"real": "Real", "int": "std::int32_t", "bool": "bool"}
-_TYPES |= {"seed": "std::uint32_t", "draw": "limen::Draw<Real>"}
+_TYPES |= {"seed": "std::uint32_t", "clock": "limen::Clock", "draw": "limen::Draw<Real>"}
 
 # Each operator's text, how tightly it binds, and how tightly each of its operands must.
 _ATOM = 7
@@ -41,7 +41,7 @@ _OPERATORS = {
     "to_real": ("static_cast<Real>({})", _ATOM, (0,)),
 }
 
-_NEVER_NAMED = ("number", "negate", "lane", "clock")
+_NEVER_NAMED = ("number", "negate", "lane")
 
 # In characters. A longer expression gives its parts names.
 _LONGEST_EXPRESSION = 88
@@ -135,9 +135,7 @@ class _Printer:
         self.results = [node for body in program.bodies for node in body.results.values()]
         # A uniform value that a cell needs is a member of Constants, unless it is a literal.
         wanted = {*self.results, *(arg for n in self.nodes if not n.uniform for arg in n.args)}
-        self.members = [
-            n for n in self.nodes if n.uniform and n.op not in ("number", "clock") and n in wanted
-        ]
+        self.members = [n for n in self.nodes if n.uniform and n.op != "number" and n in wanted]
         self.names = {node: name for node, name in program.values.names.items() if node.args}
         self.names |= self._leaf_names()
         self.variables = self._variables()
@@ -167,6 +165,7 @@ class _Printer:
             "payload": component_names(checked.declared("payload")).__getitem__,
             "parameter": component_names(parameters).__getitem__,
             "seed": [p.name for p in parameters for _ in range(p.components)].__getitem__,
+            "clock": lambda _: "now",
             "step": lambda period: f"step_mod_{period}" if period else "step",
             "draw": lambda batch: f"{batch.distribution}_{_place_word(batch.place)}_{batch.index}",
             "coordinate": "xyz".__getitem__,
@@ -216,12 +215,15 @@ class _Printer:
                 return f"parameter[{node.data}]"
             case "seed":
                 return f"limen::seed_from(parameter + {node.data})"
+            case "clock":
+                return "k.clock.read()"
             case "step":
                 period = f", {node.data}" * bool(node.data)
-                return f"limen::step_of<{_TYPES[node.type]}{period}>(k.clock)"
+                return f"limen::step_of<{_TYPES[node.type]}{period}>({block.known[node.args[0]]})"
             case "draw":
                 call = f"{node.data.distribution}<{self._cell(node.data.place)}, {node.data.index}>"
-                return f"limen::draw_{call}(site, {block.known[node.args[0]]}, k.clock)"
+                seed, clock = (block.known[arg] for arg in node.args)
+                return f"limen::draw_{call}(site, {seed}, {clock})"
             case "load":
                 return f"limen::load<{self._element(node.data)}>(site)"
             case "in_domain":
@@ -239,6 +241,8 @@ class _Printer:
 
     def _body(self, body: Body, block: _Block) -> list[str]:
         self._declare(block, [n for n in body.nodes if not n.args and not n.uniform])
+        # Random numbers are long work that a GPU can do while the loads are under way.
+        self._declare(block, [n for n in body.nodes if n.op == "draw"])
         for target, node in body.results.items():
             self._declare(block, operands_first([node], block.known))
             call = (

@@ -14,10 +14,9 @@ from typing import Any, Literal
 Type = Literal["real", "int", "bool", "seed", "clock", "draw"]
 
 # Leaves of these kinds come first, in this order, wherever order is free.
-_UNIFORM_LEAVES = ("parameter", "number", "truth", "seed", "clock")
-_LEAVES = ("load", "payload", "coordinate", "in_domain", *_UNIFORM_LEAVES)
-# The host cannot compute these, as one launch may take several steps, or be replayed.
-_READ_THE_CLOCK = ("step", "draw")
+_UNIFORM_LEAVES = ("parameter", "number", "truth", "seed")
+# The host cannot read the clock for a kernel, as one launch may take several steps, or be replayed.
+_LEAVES = ("load", "payload", "coordinate", "in_domain", *_UNIFORM_LEAVES, "clock")
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
@@ -48,7 +47,7 @@ class Graph:
         digest = blake2b(text, digest_size=12).digest()
         if args:
             key = 1 + max(arg.key[0] for arg in args), min(arg.key[1] for arg in args), digest
-            uniform = op not in _READ_THE_CLOCK and all(arg.uniform for arg in args)
+            uniform = all(arg.uniform for arg in args)
         else:
             key = 0, (_LEAVES.index(op), data), digest
             uniform = op in _UNIFORM_LEAVES

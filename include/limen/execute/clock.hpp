@@ -19,6 +19,8 @@ struct Clock {
 #endif
     return static_cast<std::uint64_t>(step);
   }
+  /// A clock that has the present step, and needs no memory to tell it.
+  [[nodiscard]] LIMEN_INLINE Clock read() const { return {static_cast<std::int64_t>(now())}; }
 };
 
 /// The step, or its remainder by a period.
