@@ -20,6 +20,16 @@ TYPED_TEST(Schedules, AgreeWithMovingWallsInDoublePrecision) {
   try_random_worlds<CavityCase, TypeParam>();
 }
 TYPED_TEST(Schedules, AgreeOnHeatWithHeldCells) { try_random_worlds<BoxCase, TypeParam>(); }
+// A GPU's tiles have a loop of their own for planes with no body and no ghost plane near.
+TYPED_TEST(Schedules, AgreeOnHeatInAnEmptyBox) {
+  constexpr std::array<Cell, 3> sizes{{{128, 28, 12}, {8, 8, 112}, {250, 30, 17}}};
+  for (int seed = 0; seed < std::min(seed_count(), 9); ++seed) {
+    World world(seed, BoxCase<Cpu>::needs, sizes[static_cast<std::size_t>(seed % 3)]);
+    if (seed < 3) world.period = {};
+    world.least_steps = 8;
+    expect_the_bits_of_plain_steps<BoxCase, TypeParam>(world.without_bodies().with_plain_memory());
+  }
+}
 TYPED_TEST(Schedules, AgreeOnHeatWithCooledWalls) { try_random_worlds<CastingCase, TypeParam>(); }
 TYPED_TEST(Schedules, AgreeOnAWideStencilWithCoordinatesAndTwoFields) {
   try_random_worlds<PlateCase, TypeParam>();

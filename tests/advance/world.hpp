@@ -107,6 +107,12 @@ class World {
     return plain;
   }
 
+  [[nodiscard]] World without_bodies() const {
+    World empty = *this;
+    empty.bodies_.clear();
+    return empty;
+  }
+
   /// Enough for a GPU's tiles, which take three steps on a lattice and else up to twice four, and
   /// for a single step after them.
   [[nodiscard]] int steps_of_each_kind() const { return needs_.lattice == Stencil{} ? 9 : 4; }

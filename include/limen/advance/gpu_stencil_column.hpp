@@ -23,6 +23,8 @@ class StencilColumn {
   static constexpr int reach = slot_facts<Sweep, Number>[slot].reach;
   static constexpr int length = vector_length<Number>;
   static constexpr std::uint32_t row_bits = (1U << length) - 1;
+  static constexpr std::uint32_t all_bits = (1U << length * Height) - 1;
+  static constexpr std::uint32_t row_starts = all_bits / row_bits;
 
  public:
   static constexpr int cells = length * Height;
@@ -45,13 +47,20 @@ class StencilColumn {
              (padded || (image >= 0 && image % length == 0 && image + length <= size.x));
     if (whole_) x_ = image;
 
-    std::uint32_t outside = 0;
-    std::uint32_t stored = 0;
-    unrolled<cells>([&](auto k) LIMEN_INLINED {
-      const Cell cell = first + Cell{k.value % length, k.value / length, 0};
-      if (!Box{{}, size}.contains(wrapped(cell, period))) outside |= 1U << k.value;
-      if (own.contains(cell)) stored |= 1U << k.value;
-    });
+    // The cells of the patch that lie from `begin` to `end` along an axis.
+    const auto across = [&](int begin, int end) LIMEN_INLINED {
+      return ((1U << clamped(end - first.x, 0, length)) -
+              (1U << clamped(begin - first.x, 0, length))) *
+             row_starts;
+    };
+    const auto down = [&](int begin, int end) LIMEN_INLINED {
+      return (1U << length * clamped(end - first.y, 0, Height)) -
+             (1U << length * clamped(begin - first.y, 0, Height));
+    };
+    const std::uint32_t outside = (period.x != 0 ? 0 : all_bits ^ across(0, size.x)) |
+                                  (period.y != 0 ? 0 : all_bits ^ down(0, size.y));
+    const std::uint32_t stored = across(own.begin.x, own.end.x) & down(own.begin.y, own.end.y);
+    all_or_none_ = whole_ && (stored == 0 || stored == all_bits);
     outside_ = kept_in_register(outside);
     stored_ = kept_in_register(stored);
     unrolled<Height>([&](auto j) LIMEN_INLINED {
@@ -61,6 +70,20 @@ class StencilColumn {
     });
     x_ = kept_in_register(x_);
   }
+
+  /// Its rows are whole vectors, and alike in which of their cells are ghost cells. None is held.
+  [[nodiscard]] __device__ __forceinline__ bool is_plain() const {
+    return all_or_none_ && pass_.held.words == nullptr &&
+           outside_ == (outside_ & row_bits) * row_starts;
+  }
+  /// A copy of a plain column, of which the compiler knows that it moves whole vectors.
+  [[nodiscard]] __device__ __forceinline__ StencilColumn as_plain() const {
+    StencilColumn same = *this;
+    same.whole_ = same.all_or_none_ = true;
+    return same;
+  }
+  /// The ghost cells, in a plane of the interior.
+  [[nodiscard]] __device__ __forceinline__ std::uint32_t outside() const { return outside_; }
 
   /// The interior cell that stands for cell k of the patch.
   [[nodiscard]] __device__ __forceinline__ Cell interior(int k, int plane) const {
@@ -90,11 +113,12 @@ class StencilColumn {
   }
 
   __device__ __forceinline__ void store(int plane, const Patch& patch) const {
-    if (whole_ && stored_ == (1U << cells) - 1) {
+    if (stored_ == 0) return;
+    if (all_or_none_) {
       for_each_row<slot + 1>(plane, [&](int c, int j, Real<Number>* to) LIMEN_INLINED {
         *reinterpret_cast<Vector<Number>*>(to) = patch[c][j];
       });
-    } else if (stored_ != 0) {
+    } else {
       for_each_row<slot + 1>(plane, [&](int c, int j, Real<Number>* to) LIMEN_INLINED {
         unrolled<length>([&](auto i) LIMEN_INLINED {
           if (has_bit(kept_in_register(stored_), j * length + i.value))
@@ -168,6 +192,7 @@ class StencilColumn {
   std::uint32_t outside_;
   std::uint32_t stored_;
   bool whole_;
+  bool all_or_none_;  ///< The tile stores it as whole vectors, or not at all.
 };
 
 }  // namespace limen::detail

@@ -52,72 +52,35 @@ class StencilTile {
             resident};
   }
 
-  __device__ __forceinline__ static void march(const Pass<Spec, Number>& pass) {
-    const auto tx = static_cast<int>(threadIdx.x);
-    const auto ty = static_cast<int>(threadIdx.y);
-    const Cell size = marching<dimensions>(pass.size);
-    const int period = marching<dimensions>(pass.period).z;
-    const Box own = tile_core<dimensions>(pass, lanes * length - 2 * halo_x,
-                                          pass.tiles.rows * height - 2 * halo_y);
-    const Cell corner = own.begin;
-    const Column column(pass, corner + Cell{tx * length - halo_x, ty * height - halo_y, 0}, own);
+  __device__ __forceinline__ explicit StencilTile(const Pass<Spec, Number>& pass)
+      : pass_(pass),
+        own_(tile_core<dimensions>(pass, lanes * length - 2 * halo_x,
+                                   pass.tiles.rows * height - 2 * halo_y)),
+        loaded_{shared_memory<Vector<Number>>() +
+                    kept_in_register((thread().y * height + margin) * row_stride + thread().x),
+                0},
+        z_(own_.begin.z - halo),
+        here_(nearest_image(z_, size_z(), period_z(), reach)),
+        coming_(here_) {}
 
-    Shared<0> loaded{shared_memory<Vector<Number>>() +
-                         kept_in_register((ty * height + margin) * row_stride + tx),
-                     0};
-    const auto load = [&](int plane, int above) LIMEN_INLINED {
-      column.load(plane,
-                  [&](int row, int c) LIMEN_INLINED { return loaded.at(row, reach + above, c); });
-    };
-    const auto after = [&](int plane, int z)
-                           LIMEN_INLINED { return image_after(plane, z, size.z, period, reach); };
-    const int first = corner.z - halo;
-    int here = nearest_image(first, size.z, period, reach);
-    int coming = here;
+  __device__ __forceinline__ void march() {
+    const Column column(
+        pass_, own_.begin + Cell{thread().x * length - halo_x, thread().y * height - halo_y, 0},
+        own_);
     unrolled<ahead>([&](auto k) LIMEN_INLINED {
-      load(coming, k.value);
-      coming = after(coming, first + k.value + 1);
+      load(column, k.value);
+      coming_ = after(coming_, z_ + k.value + 1);
     });
 
-    Array<Window, Steps> windows{};
-    Array<std::uint32_t, halo> kept{};  // of the planes below z
-    int newest = 0;
+    const int end = own_.end.z + halo;
+    // Turns leave out the ends of the axis, whose ghost planes keep their values.
+    const bool turns = bound_by_instructions && __syncthreads_and(column.is_plain()) != 0;
 #pragma unroll 1
-    for (int z = first; z < own.end.z + halo; ++z) {
-      const auto held = column.held_words(here);
-      load(coming, ahead);
-      await_copies<ahead>();
-      Patch patch{};
-      const auto take_steps = [&](bool keeps) LIMEN_INLINED {
-        unrolled<Steps>([&](auto s) LIMEN_INLINED {
-          constexpr int step = decltype(s)::value;
-          constexpr int behind = (step + 1) * reach;
-          const Shared<step> shared{loaded.patch, step == 0 ? loaded.newest : newest};
-          take_in(windows[step], shared, patch);
-          patch = sweep(pass, column, nearest_image(z - behind, size.z, period),
-                        keeps ? kept[behind - 1] : 0, windows[step], shared);
-        });
-      };
-      std::uint32_t any_kept = 0;
-      unrolled<halo>([&](auto k) LIMEN_INLINED { any_kept |= kept[k.value]; });
-      // Most warps have no cell to keep.
-      if (reads_newest || ballot(any_kept != 0) != 0) {
-        take_steps(true);
-      } else {
-        take_steps(false);
-      }
-      if (z - halo >= corner.z) column.store(z - halo, patch);
-
-      unrolled<halo - 1>(
-          [&](auto k) LIMEN_INLINED { kept[halo - 1 - k.value] = kept[halo - 2 - k.value]; });
-      kept[0] = column.kept(here, held);
-      here = after(here, z + 1);
-      coming = after(coming, z + ahead + 1);
-      loaded.newest = loaded.newest + 1 == ring_of(0) ? 0 : loaded.newest + 1;
-      if constexpr (ring > 0) {
-        newest = newest + 1 == ring ? 0 : newest + 1;
-        __syncthreads();
-      }
+    for (int stop = turns ? smaller(halo, end) : end;; stop = end) {
+#pragma unroll 1
+      while (z_ < stop) take_plane<false>(column);
+      if (z_ == end) return;
+      if constexpr (bound_by_instructions) take_turns(column.as_plain(), smaller(end, size_z()));
     }
   }
 
@@ -136,6 +99,11 @@ class StencilTile {
       dimensions == 3 ? larger(reach - planes_across_rows<Sweep, slot>[0] + 1, 0) : 0;
   static constexpr bool reads_newest =
       dimensions == 3 && planes_across_rows<Sweep, slot>[1] == reach;
+  /// Planes after which the windows are back in the same registers, and so need no moves.
+  static constexpr int turn = 2 * reach + 1;
+  /// Then a loop of whole turns, with no branch, pays beside the general one. A third loop would
+  /// not, as they share the instruction cache.
+  static constexpr bool bound_by_instructions = dimensions == 3 && Steps > 2;
   static constexpr int ahead = 2;  // planes on their way from memory
   LIMEN_INLINE static constexpr int ring_of(int step) {
     return step == 0 ? larger(ring, 1) + ahead : ring;
@@ -200,6 +168,73 @@ class StencilTile {
     }
   };
 
+  __device__ __forceinline__ static Cell thread() {
+    return {static_cast<int>(threadIdx.x), static_cast<int>(threadIdx.y), 0};
+  }
+  [[nodiscard]] __device__ __forceinline__ int size_z() const {
+    return marching<dimensions>(pass_.size).z;
+  }
+  [[nodiscard]] __device__ __forceinline__ int period_z() const {
+    return marching<dimensions>(pass_.period).z;
+  }
+  [[nodiscard]] __device__ __forceinline__ int after(int plane, int z) const {
+    return image_after(plane, z, size_z(), period_z(), reach);
+  }
+
+  /// Starts to copy the coming plane, which lies so far above the newest.
+  __device__ __forceinline__ void load(const Column& column, int above) const {
+    column.load(coming_,
+                [&](int row, int c) LIMEN_INLINED { return loaded_.at(row, reach + above, c); });
+  }
+
+  __device__ __forceinline__ void take_turns(const Column& plain, int end) {
+#pragma unroll 1
+    while (z_ + turn <= end)
+      unrolled<turn>([&](auto /*plane*/) LIMEN_INLINED { take_plane<true>(plain); });
+  }
+
+  /// Takes each step one plane further. `Plain`: the column is, and no step is at a ghost plane.
+  template <bool Plain>
+  __device__ __forceinline__ void take_plane(const Column& column) {
+    const auto held = Plain ? typename Column::HeldWords{} : column.held_words(here_);
+    load(column, ahead);
+    await_copies<ahead>();
+    Patch patch{};
+    const auto take_steps = [&](const auto& keeps) LIMEN_INLINED {
+      unrolled<Steps>([&](auto s) LIMEN_INLINED {
+        constexpr int step = decltype(s)::value;
+        constexpr int behind = (step + 1) * reach;
+        const Shared<step> shared{loaded_.patch, step == 0 ? loaded_.newest : newest_};
+        take_in(windows_[step], shared, patch);
+        patch = sweep(column, nearest_image(z_ - behind, size_z(), period_z()), shared,
+                      [&](int k) LIMEN_INLINED { return keeps(behind - 1, k); });
+      });
+    };
+    std::uint32_t any_kept = 0;
+    unrolled<halo>([&](auto k) LIMEN_INLINED { any_kept |= kept_[k.value]; });
+    if constexpr (Plain) {
+      take_steps([&](int, int k) LIMEN_INLINED { return has_bit(column.outside(), k % length); });
+    } else if (reads_newest || ballot(any_kept != 0) != 0) {
+      take_steps([&](int below, int k) LIMEN_INLINED { return has_bit(kept_[below], k); });
+    } else {
+      take_steps([](int, int) LIMEN_INLINED { return false; });
+    }
+    if (z_ - halo >= own_.begin.z) column.store(z_ - halo, patch);
+
+    unrolled<halo - 1>([&](auto k) LIMEN_INLINED {
+      kept_[halo - 1 - k.value] = Plain ? column.outside() : kept_[halo - 2 - k.value];
+    });
+    kept_[0] = Plain ? column.outside() : column.kept(here_, held);
+    ++z_;
+    here_ = after(here_, z_);
+    coming_ = after(coming_, z_ + ahead);
+    loaded_.newest = loaded_.newest + 1 == ring_of(0) ? 0 : loaded_.newest + 1;
+    if constexpr (ring > 0) {
+      newest_ = newest_ + 1 == ring ? 0 : newest_ + 1;
+      __syncthreads();
+    }
+  }
+
   /// Moves a window up by a plane: the one copied from memory, or what the step before has made.
   template <int Step>
   __device__ __forceinline__ static void take_in(Window& window, Shared<Step> shared,
@@ -216,28 +251,38 @@ class StencilTile {
     if constexpr (reads_newest) __syncthreads();
   }
 
-  /// The middle plane of a window, one step later.
-  template <int Step>
-  __device__ __forceinline__ static Patch sweep(const Pass<Spec, Number>& pass,
-                                                const Column& column, int plane, std::uint32_t kept,
-                                                const Window& window, Shared<Step> shared) {
+  /// The middle plane of a step's window, one step later, but for the cells k that `keeps(k)`.
+  template <int Step, class Keeps>
+  __device__ __forceinline__ Patch sweep(const Column& column, int plane, Shared<Step> shared,
+                                         const Keeps& keeps) const {
+    const Window& window = windows_[Step];
     Patch result;
     unrolled<Column::cells>([&](auto k) LIMEN_INLINED {
       Site<Step, decltype(k)::value> site{
-          {{pass.template member<0>().job, column.interior(k.value, plane)}},
+          {{pass_.template member<0>().job, column.interior(k.value, plane)}},
           window,
           shared,
           result};
-      Sweep::template apply<Real>(site, pass.template constants_at<0>(Step));
+      Sweep::template apply<Real>(site, pass_.template constants_at<0>(Step));
     });
     unrolled<components * Column::cells>([&](auto n) LIMEN_INLINED {
       constexpr int c = decltype(n)::value / Column::cells;
       constexpr int k = decltype(n)::value % Column::cells;
       Real& value = result[c][k / length].lanes[k % length];
-      value = has_bit(kept, k) ? window[reach][c][k / length].lanes[k % length] : value;
+      value = keeps(k) ? window[reach][c][k / length].lanes[k % length] : value;
     });
     return result;
   }
+
+  const Pass<Spec, Number>& pass_;
+  Box own_;  ///< What the tile stores, as (x, row, plane).
+  Shared<0> loaded_;
+  int newest_ = 0;  ///< In the rings of the later steps.
+  int z_;           ///< The newest plane of the first step.
+  int here_;        ///< The plane that stands for it.
+  int coming_;      ///< The same for the next plane to load.
+  Array<Window, Steps> windows_{};
+  Array<std::uint32_t, halo> kept_{};  ///< Of the planes below `z_`.
 };
 
 template <class Spec, class Number, int Steps>
@@ -246,7 +291,7 @@ __global__ __launch_bounds__(
     (StencilTile<Spec, Number, Steps>::resident)) void stencil_tile_kernel(const LIMEN_GRID_CONSTANT
                                                                            Pass<Spec, Number>
                                                                                pass) {
-  StencilTile<Spec, Number, Steps>::march(pass);
+  StencilTile<Spec, Number, Steps>(pass).march();
 }
 
 }  // namespace limen::detail
