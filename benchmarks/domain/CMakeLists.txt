@@ -1,2 +1,2 @@
-limen_add_program(bench_domain SOURCES main.cpp LIBRARIES bench_grids bench_advance_kernels)
+limen_add_program(bench_domain SOURCES rows.cpp LIBRARIES bench_grids bench_advance_kernels)
 set_target_properties(bench_domain PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -74,12 +74,12 @@ std::string Course<Backend>::obstacle(Schedule schedule) {
 
 template <class Backend>
 void Course<Backend>::pass(const BlockState& block, int ahead, const Tiles& tiles, Box stored,
-                           StreamView<Backend> stream) const {
+                           const RowEnds& ends, StreamView<Backend> stream) const {
   // Lists write into ghost cells, which the pass must then read in place of their images.
   const Cell period = analysis_.first_fused == 1 ? geometry_.own_period() : Cell{};
   stepper_->run_pass(block, ahead,
                      {tiles, geometry_.size, stored, period, analysis_.in_place, analysis_.owned,
-                      maps_->map, maps_->held, maps_->marked},
+                      maps_->map, maps_->held, maps_->marked, ends.moved(own_.begin.x)},
                      stream);
 }
 
@@ -115,7 +115,7 @@ void Course<Backend>::step(Schedule schedule, const Block<Backend>& block,
   }
   for (std::size_t k = 1; k < lists_end; ++k) stepper_->run_kernel(k, block, stream);
   if (analysis_.fuses(schedule)) {
-    pass(state, 0, single_, own_, stream);
+    pass(state, 0, single_, own_, {}, stream);
   } else {
     stepper_->run_kernel(0, block, stream);
   }
@@ -128,7 +128,7 @@ void Course<Backend>::take(Schedule schedule, const Block<Backend>& block, std::
   const auto take_pass = [&](int length, int ahead) {
     Tiles tiles = several_;
     tiles.steps = length;
-    pass(*block.state(), ahead, tiles, own_, stream);
+    pass(*block.state(), ahead, tiles, own_, {}, stream);
   };
   steps =
       take_passes<Backend>(steps, steps_per_pass(schedule), take_pass, [&] { block.end_step(); });

@@ -30,6 +30,17 @@ Participants on_all_blocks(const Domain<Backend>& domain, const Participants& ke
   return scheme;
 }
 
+/// Why kernels cannot run on a block's wide form; empty if they can.
+std::string why_narrow(const Participants& kernels, const BlockState& block) {
+  for (const Participant& kernel : kernels) {
+    if (!kernel.why_narrow.empty()) return kernel.facts->traits.name + (' ' + kernel.why_narrow);
+    for (const std::string& field : kernel.fields) {
+      if (block.find(field).halo == 0) return "'" + field + "' has no room for a halo";
+    }
+  }
+  return {};
+}
+
 /// The cells of a block that lie at least `depth` from all that arrives from other ranks. What is
 /// left around them is thick enough for tiles, and starts on whole rows of those.
 Box clear_of(std::span<const Box> arrivals, const Geometry& geometry, int depth) {
@@ -107,14 +118,15 @@ typename DomainCourse<Backend>::Way DomainCourse<Backend>::prepare(
   if (way.obstacle.empty() && analysis_.fuses(schedule)) {
     // A block's own list has cells that are set from its ghost cells, which no pass can do.
     way.wide = schedule == Schedule::tiled || (analysis_.marked && !analysis_.streams());
-    domain.ranks().together([&] { way.obstacle = make_courses(schedule, domain, way); });
+    domain.ranks().together([&] {
+      way.obstacle =
+          way.wide ? make_wide_courses(schedule, domain, way) : make_courses(schedule, domain, way);
+    });
     way.obstacle = domain.ranks().first(way.obstacle);
   }
   if (!way.obstacle.empty()) return {.obstacle = way.obstacle};
 
-  way.steps =
-      INT32_MAX -
-      static_cast<int>(domain.ranks().largest(static_cast<std::uint64_t>(INT32_MAX - way.steps)));
+  way.steps = static_cast<int>(domain.ranks().smallest(static_cast<std::uint64_t>(way.steps)));
   way.constants = std::make_unique<Exchange<Backend>>(domain, halo(way, false, way.steps));
   way.single = std::make_unique<Round>(round(way, domain, 1));
   if (way.steps > 1) way.several = std::make_unique<Round>(round(way, domain, way.steps));
@@ -122,39 +134,46 @@ typename DomainCourse<Backend>::Way DomainCourse<Backend>::prepare(
 }
 
 template <class Backend>
+Participants DomainCourse<Backend>::kernels_on(const Block<Backend>& block) const {
+  Participants kernels = stepper_->participants(*block.state());
+  for (std::size_t k = 0; k < kernels.size(); ++k) {
+    kernels[k].idle = scheme_[k].idle;
+    kernels[k].overhang = scheme_[k].overhang;
+  }
+  return kernels;
+}
+
+template <class Backend>
 std::string DomainCourse<Backend>::make_courses(Schedule schedule, const Domain<Backend>& domain,
                                                 Way& way) const {
+  for (const Block<Backend>& block : domain.blocks()) {
+    way.courses.emplace_back(*stepper_, block, kernels_on(block), block.interior(), 0);
+    if (std::string why = way.courses.back().obstacle(schedule); !why.empty()) return why;
+  }
+  return {};
+}
+
+template <class Backend>
+std::string DomainCourse<Backend>::make_wide_courses(Schedule schedule,
+                                                     const Domain<Backend>& domain,
+                                                     Way& way) const {
   const int layers = domain.blocks().front().state()->halo;
-  const int least_steps = schedule == Schedule::tiled ? 2 : 1;
   const auto too_thin = [&](int steps) {
     return "a pass needs a halo of " + std::to_string(steps * spread()) +
            " layers, and the domain has " + std::to_string(layers);
   };
-  if (way.wide && layers < least_steps * spread()) return too_thin(least_steps);
+  way.steps = layers / spread();
+  if (const int least = schedule == Schedule::tiled ? 2 : 1; way.steps < least)
+    return too_thin(least);
 
-  way.steps = way.wide ? layers / spread() : 1;
   for (const Block<Backend>& block : domain.blocks()) {
-    Participants kernels = stepper_->participants(*block.state());
-    for (const Participant& kernel : kernels) {
-      if (!way.wide) break;
-      if (!kernel.why_narrow.empty()) return kernel.facts->traits.name + (' ' + kernel.why_narrow);
-      for (const std::string& field : kernel.fields) {
-        if (block.state()->find(field).halo == 0) return "'" + field + "' has no room for a halo";
-      }
-    }
-    if (way.wide) kernels = stepper_->participants(*block.state()->wide);
-    for (std::size_t k = 0; k < kernels.size(); ++k) {
-      kernels[k].idle = scheme_[k].idle;
-      kernels[k].overhang = scheme_[k].overhang;
-    }
-    if (way.wide) {
-      const Box own =
-          block.interior().moved(block.geometry().origin - block.wide().geometry().origin);
-      way.courses.emplace_back(*stepper_, block.wide(), std::move(kernels), own, layers);
-    } else {
-      way.courses.emplace_back(*stepper_, block, std::move(kernels), block.interior(), 0);
-    }
-    Course<Backend>& course = way.courses.back();
+    const BlockState& state = *block.state();
+    if (std::string why = why_narrow(stepper_->participants(state), state); !why.empty())
+      return why;
+    const Block<Backend> wide = block.wide();
+    const Box own = block.interior().moved(block.geometry().origin - wide.geometry().origin);
+    Course<Backend>& course =
+        way.courses.emplace_back(*stepper_, wide, kernels_on(wide), own, layers);
     if (std::string why = course.obstacle(schedule); !why.empty()) return why;
     // The length of a GPU's pass is fixed.
     const int steps = course.steps_per_pass(schedule);
@@ -244,17 +263,19 @@ void DomainCourse<Backend>::list_step(const Way& way, const Domain<Backend>& dom
 
 template <class Backend>
 void DomainCourse<Backend>::pass(const Way& way, const Round& round, const Domain<Backend>& domain,
-                                 int steps, int ahead, StreamView<Backend> stream) {
+                                 const Leg& leg, StreamView<Backend> stream) {
+  round.exchange.start(leg.ahead > 0, leg.ends_stored, stream);
+  const std::span<const RowEnds> ends = round.exchange.row_ends();
   const auto run = [&](const std::vector<Piece>& pieces) {
     lanes_.spread(pieces.size(), stream, [&](std::size_t k, StreamView<Backend> lane) {
       Piece piece = pieces[k];
-      piece.tiles.steps = steps;
+      piece.tiles.steps = leg.steps;
       const BlockState& block = *domain.blocks()[piece.block].state();
-      way.courses[piece.block].pass(way.wide ? *block.wide : block, ahead, piece.tiles,
-                                    piece.stored, lane);
+      way.courses[piece.block].pass(way.wide ? *block.wide : block, leg.ahead, piece.tiles,
+                                    piece.stored, leg.stores_ends ? ends[piece.block] : RowEnds{},
+                                    lane);
     });
   };
-  round.exchange.start(ahead > 0, stream);
   run(round.early);
   round.exchange.finish(stream);
   for (std::size_t k = 1; k < analysis_.first_fused; ++k)
@@ -266,13 +287,19 @@ template <class Backend>
 void DomainCourse<Backend>::take(Schedule schedule, const Domain<Backend>& domain,
                                  std::int64_t steps, StreamView<Backend> stream) {
   const Way& chosen = way(schedule);
+  const bool can_store_ends = std::is_same_v<Backend, Gpu> && analysis_.streams() &&
+                              chosen.several && !chosen.several->exchange.row_ends().empty();
+  Leg leg;
+  std::int64_t left = steps;
   const auto take_pass = [&](int length, int ahead) {
-    pass(chosen, *chosen.several, domain, length, ahead, stream);
+    left -= length;
+    leg = {length, ahead, leg.stores_ends, can_store_ends && left >= length};
+    pass(chosen, *chosen.several, domain, leg, stream);
   };
   for (steps = take_passes<Backend>(steps, chosen.steps, take_pass, [&] { domain.end_step(); });
        steps > 0; --steps) {
     chosen.courses.empty() ? list_step(chosen, domain, stream)
-                           : pass(chosen, *chosen.single, domain, 1, 0, stream);
+                           : pass(chosen, *chosen.single, domain, {}, stream);
     domain.end_step();
   }
 }

@@ -49,6 +49,13 @@ class DomainCourse {
     std::vector<Piece> early{};
     std::vector<Piece> late{};
   };
+  /// One pass among those of a call.
+  struct Leg {
+    int steps = 1;
+    int ahead = 0;             ///< As in take_passes.
+    bool ends_stored = false;  ///< By the pass before.
+    bool stores_ends = false;
+  };
   /// All that one schedule needs.
   struct Way {
     std::string obstacle{};
@@ -64,15 +71,19 @@ class DomainCourse {
     return *ways_[static_cast<std::size_t>(schedule)];
   }
   [[nodiscard]] Way prepare(Schedule schedule, const Domain<Backend>& domain) const;
+  [[nodiscard]] Participants kernels_on(const Block<Backend>& block) const;
+  /// These two return the obstacle, if there is one.
   [[nodiscard]] std::string make_courses(Schedule schedule, const Domain<Backend>& domain,
                                          Way& way) const;
+  [[nodiscard]] std::string make_wide_courses(Schedule schedule, const Domain<Backend>& domain,
+                                              Way& way) const;
   [[nodiscard]] Halo halo(const Way& way, bool changing, int steps) const;
   [[nodiscard]] Round round(const Way& way, const Domain<Backend>& domain, int steps) const;
   /// How many layers further a cell's result depends on with each step.
   [[nodiscard]] int spread() const;
 
   void list_step(const Way& way, const Domain<Backend>& domain, StreamView<Backend> stream);
-  void pass(const Way& way, const Round& round, const Domain<Backend>& domain, int steps, int ahead,
+  void pass(const Way& way, const Round& round, const Domain<Backend>& domain, const Leg& leg,
             StreamView<Backend> stream);
 
   const Stepper<Backend>* stepper_;

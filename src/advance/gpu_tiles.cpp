@@ -39,7 +39,9 @@ Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const G
                           (rows + 0.3 * kernel.most_rows);
       if (time >= least_time) continue;
       least_time = time;
-      best = {kernel.steps, rows, chunk, count, kernel.shares_halos ? 1 : 0, bytes};
+      // Where a row has many tiles, the next row comes too late to find its halo in cache.
+      const int strip_bits = kernel.shares_halos && count.x > 16 ? 1 : 0;
+      best = {kernel.steps, rows, chunk, count, strip_bits, bytes};
     }
   }
   return best;

@@ -26,7 +26,7 @@ bool describe_boxes(const BoxedArray& array, BoxSource& source) {
          encode(reinterpret_cast<CUtensorMap*>(&source), type, 4, array.data, array.size.begin(),
                 array.byte_strides.begin(), array.box.begin(), steps.begin(),
                 CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE,
-                CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
                 CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
 }
 

@@ -3,11 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include <limen/device/divider.hpp>
 #include <limen/device/memory.hpp>
 #include <limen/grid/block_state.hpp>
+
+#include "../grid/values.hpp"
 
 namespace limen::detail {
 
@@ -22,12 +25,10 @@ inline ByteArray dense_array(std::byte* first, Cell size, std::int64_t element) 
 }
 
 /// One component of a field at a parity of the step, from a cell on.
-inline ByteArray field_array(const StoredField& field, bool odd, int component, Cell cell) {
-  const Place place = field.place(component, odd);
-  const int element = field.element_bytes();
-  const Strides& stride = field.stride;
-  return {field.origin(odd) + stride.to(cell + place.shift, place.component) * element,
-          {stride.x * element, stride.y * element, stride.z * element}};
+inline ByteArray field_array(const BlockState& block, const std::string& name, bool odd,
+                             int component, Cell cell) {
+  const Values values(block.geometry, block.find(name), odd);
+  return {values.address(cell, component * values.parts()), values.byte_strides()};
 }
 
 struct Copy {

@@ -29,7 +29,7 @@ void gather(const Domain<Backend>& domain, const std::string& field, Box box, vo
       const std::int64_t at = k * box.count() + box.index_of(share.cells.begin + share.offset);
       copies.push_back({dense_array(reinterpret_cast<std::byte*>(dense.data()) + at * element,
                                     box.size(), element),
-                        field_array(block.find(field), block.odd, k, share.cells.begin),
+                        field_array(block, field, block.odd, k, share.cells.begin),
                         share.cells.size(), element});
     }
   }

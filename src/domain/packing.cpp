@@ -43,6 +43,8 @@ Packing<Backend>::Packing(const Partition& partition, int rank, Blocks<Backend> 
   for (const std::size_t block : partition.blocks_of(rank))
     positions_.emplace(block, positions_.size());
   for (const Route& route : routes_) places_.push_back(reserve(route));
+  if (std::ranges::all_of(halo, [&](const HaloRead& read) { return read.field == halo[0].field; }))
+    row_ends_.resize(blocks.size());
 }
 
 template <class Backend>
@@ -68,18 +70,43 @@ std::size_t Packing<Backend>::reserve(const Route& route) {
 }
 
 template <class Backend>
+bool Packing<Backend>::take_as_row_ends(const Route& route, const Copy& copy) {
+  const BlockState& source = *own(route.from_block);
+  const Cell size = source.geometry.size;
+  const Strides& from = source.find(route.field).stride;
+  const Strides& to = own(route.to_block)->find(route.field).stride;
+  const bool whole_face = route.to.begin.y == 0 && route.to.begin.z == 0 && copy.size.y == size.y &&
+                          copy.size.z == size.z;
+  if (row_ends_.empty() || !whole_face || 2 * copy.size.x > size.x || from.y != to.y ||
+      from.z != to.z || from.component != to.component)
+    return false;
+  RowEnds& ends = row_ends_[positions_.at(route.from_block)];
+  const std::int64_t distance = reinterpret_cast<std::intptr_t>(copy.to.first) -
+                                reinterpret_cast<std::intptr_t>(copy.from.first);
+  if (route.to.begin.x < 0) {
+    ends.east_begin = size.x - copy.size.x;
+    ends.east = distance;
+  } else {
+    ends.west_end = copy.size.x;
+    ends.west = distance;
+  }
+  return true;
+}
+
+template <class Backend>
 void Packing<Backend>::use_buffers(std::byte* out, std::byte* in) {
   const std::vector<Message> sends = sends_.messages(out);
   const std::vector<Message> receives = receives_.messages(in);
   traffic_.messages = std::ssize(sends);
   std::vector<Copy> pack;
+  std::vector<Copy> pack_but_ends;
   std::vector<Copy> unpack;
   for (std::size_t k = 0; k < routes_.size(); ++k) {
     const Route& route = routes_[k];
     const int element = blocks_.front().state()->find(route.field).element_bytes();
     const auto array = [&](std::size_t block, Cell cell, const std::vector<Message>& messages) {
       if (const BlockState* state = own(block))
-        return field_array(state->find(route.field), odd_, route.component, cell);
+        return field_array(*state, route.field, odd_, route.component, cell);
       const auto message = std::ranges::find(messages, partition_->owner(block), &Message::rank);
       return dense_array(message->bytes.data() + places_[k], route.to.size(), element);
     };
@@ -88,10 +115,13 @@ void Packing<Backend>::use_buffers(std::byte* out, std::byte* in) {
     const BlockState* const from = own(route.from_block);
     const BlockState* const to = own(route.to_block);
     const bool widens = std::is_same_v<Backend, Gpu> && from != nullptr && to != nullptr;
-    (from == nullptr ? unpack : pack)
-        .push_back(widens ? in_whole_sectors(copy, route, *from, *to) : copy);
+    const Copy wide = widens ? in_whole_sectors(copy, route, *from, *to) : copy;
+    (from == nullptr ? unpack : pack).push_back(wide);
+    if (from != nullptr && (wide.size == copy.size || !take_as_row_ends(route, wide)))
+      pack_but_ends.push_back(wide);
   }
   pack_ = Copies<Backend>(pack);
+  pack_but_ends_ = Copies<Backend>(pack_but_ends);
   unpack_ = Copies<Backend>(unpack);
   routes_ = std::vector<Route>();
 }

@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "../grid/values.hpp"
+
 namespace limen::detail {
 
 namespace {
@@ -77,12 +79,13 @@ std::vector<Route> routes_of(const Partition& partition, int rank, const Halo& h
   std::vector<Route> routes;
   for (const std::size_t block : blocks_around(partition, rank, sample.geometry.layers(widest))) {
     const Cell origin = partition.cells(block).begin;
-    const Box interior{{}, partition.cells(block).size()};
+    Geometry geometry = sample.geometry;
+    geometry.size = partition.cells(block).size();
+    const Box interior = geometry.interior();
     for (const auto& [value, depths] : layers) {
       const auto& [name, component] = value;
-      const StoredField& field = sample.find(name);
-      const Box memory = interior.grown(sample.geometry.layers(field.ghost));
-      const Box held = common(memory, memory.moved(-field.place(component, odd).shift));
+      const Values values(geometry, sample.find(name), odd);
+      const Box held = values.held(component * values.parts());
       for (int d = 1; d < most_directions; ++d) {
         const Box ghosts =
             common(held, beyond(interior, D3Q27.offset(d), depths[static_cast<std::size_t>(d)]));

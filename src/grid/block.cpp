@@ -15,11 +15,12 @@ constexpr double most_field_bytes = 0x1p56;
 std::int64_t rounded_up(std::int64_t n, std::int64_t unit) { return (n + unit - 1) / unit * unit; }
 
 /// The boundary in bytes on which each row's first interior cell starts. Warps then write whole
-/// sectors, and on long rows whole lines, unless the field is meant to save memory.
+/// sectors, and on long rows of floats whole lines, unless streaming in place is to save memory.
 int row_alignment(const Geometry& geometry, const StoredField& field, bool on_gpu) {
-  const bool frugal = field.streaming != Streaming::pull || field.element->bytes == 2;
+  // Tiles of doubles are 3% faster without.
+  const bool gains = field.streaming == Streaming::pull && field.element->bytes == 4;
   const bool long_rows = std::int64_t{geometry.size.x} * field.element_bytes() >= 1024;
-  return on_gpu && long_rows && !frugal ? 128 : 64;
+  return on_gpu && long_rows && gains ? 128 : 64;
 }
 
 Geometry geometry_of(Extent extent, const BlockOptions& options) {

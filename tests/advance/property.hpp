@@ -27,7 +27,7 @@ template <class Run>
 void play(Run& run, World world, const std::function<void(int)>& take_steps,
           const std::function<bool(const World&)>& look) {
   if (small_runs()) {
-    take_steps(world.steps_of_each_kind());
+    take_steps(world.steps_of_each_kind() + std::min(world.least_steps, 3));
     look(world);
     return;
   }

@@ -55,6 +55,28 @@ TYPED_TEST(Splits, AgreeWhereTheExchangeIsHiddenBehindAPass) {
   }
 }
 
+// Between the passes of a call, a GPU's tiles do the copies across x, if the blocks are alike.
+TYPED_TEST(Splits, AgreeWhereTilesStoreTheImagesOfRowEnds) {
+  if (std::is_same_v<TypeParam, Cpu>) GTEST_SKIP() << "only a GPU's tiles do";
+  const auto check = [&]<template <class> class Case>(int seed, Cell size, std::vector<int> cuts) {
+    World world(seed, Case<Cpu>::needs, size);
+    world.period.x = seed % 2 * size.x;
+    world.least_steps = 6;
+    const auto along_x = static_cast<int>(cuts.size()) + 1;
+    expect_the_bits_of_one_block<Case, TypeParam>(
+        world.with_plain_memory(), {.ranks = all_ranks(),
+                                    .blocks = {along_x, std::max(all_ranks().size(), 2), 1},
+                                    .cuts = {std::move(cuts)},
+                                    .periodic = world.where().periodic});
+  };
+  check.template operator()<TunnelCase>(1, {64, 16, 5}, {32});
+  check.template operator()<CanalCase>(3, {96, 24}, {32, 64});
+  if (small_runs()) return;
+  check.template operator()<TunnelCase>(2, {120, 30, 9}, {16, 32, 80});
+  check.template operator()<TunnelCase>(5, {83, 17, 8}, {24, 48, 64});
+  check.template operator()<CanalCase>(4, {512, 40}, {256});
+}
+
 TYPED_TEST(Splits, AgreeOverCallsLongEnoughForTrialsAndGraphs) {
   World world(0, TunnelCase<Cpu>::needs, {9, 6, 5});
   world.least_steps = all_ranks().size() == 1 ? 300 : 60;

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include <limen/advance/pass.hpp>
 #include <limen/execute/measuring_site.hpp>
@@ -28,7 +29,7 @@ template <class Kernel, class Number, int PopulationSlot, class ThePass, class S
 struct FusedLinkSite : MeasuringSite<Kernel, Number> {
   const ThePass& pass;
   Source source;
-  Number returning{};
+  Real<Number> returning{};  ///< Not yet rounded to Number.
 
   template <int Slot, int X, int Y, int Z, int C>
   [[nodiscard]] LIMEN_INLINE auto load() const {
@@ -40,7 +41,7 @@ struct FusedLinkSite : MeasuringSite<Kernel, Number> {
   }
   template <int Slot, int X, int Y, int Z, int C>
   LIMEN_INLINE void store(Real<Number> value) {
-    returning = static_cast<Number>(value);
+    returning = value;
   }
 };
 
@@ -70,10 +71,10 @@ struct FusedLinks {
   };
 
   struct Leaving {
-    Number value;
+    Real<Number> value;
 
-    [[nodiscard]] LIMEN_INLINE Number population(const ThePass& /*pass*/, Cell /*cell*/,
-                                                 Cell /*offset*/, int /*q*/) const {
+    [[nodiscard]] LIMEN_INLINE Real<Number> population(const ThePass& /*pass*/, Cell /*cell*/,
+                                                       Cell /*offset*/, int /*q*/) const {
       return value;
     }
   };
@@ -96,9 +97,9 @@ struct FusedLinks {
 
   /// What comes back along link D of a word without a record, given what left along it.
   template <int D, std::uint32_t Owners = UINT32_MAX>
-  LIMEN_INLINE static Number reflect(const ThePass& pass, Cell cell, std::uint32_t word,
-                                     Number leaving, int step) {
-    Number returning = leaving;
+  LIMEN_INLINE static Real<Number> reflect(const ThePass& pass, Cell cell, std::uint32_t word,
+                                           Real<Number> leaving, int step) {
+    Real<Number> returning = leaving;
     unrolled<kernel_count<Spec>>([&](auto i) LIMEN_INLINED {
       constexpr std::size_t index = decltype(i)::value;
       using Kernel = KernelOf<Spec, index>;
@@ -111,6 +112,12 @@ struct FusedLinks {
         }
       }
     });
+    if constexpr (std::is_same_v<Number, Half>) {
+      // The compiler sees through this test, and so a plain bounce costs no conversion.
+      if (__builtin_bit_cast(std::uint32_t, returning) !=
+          __builtin_bit_cast(std::uint32_t, leaving))
+        return static_cast<float>(Half(returning));
+    }
     return returning;
   }
 
@@ -134,7 +141,7 @@ struct FusedLinks {
         site.take_payload(pass.template member<index>().payloads, item.entry);
         site.neighbours = record->head.neighbours;
         apply_link<KernelOf<Spec, index>>(site, direction, pass.template constants_at<index>(step));
-        value = site.returning;
+        value = static_cast<Number>(site.returning);
       }
     });
     return value;

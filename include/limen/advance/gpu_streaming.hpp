@@ -59,6 +59,14 @@ struct FusedStep : StreamingCell<Spec, Number> {
     return f;
   }
 
+  __device__ __forceinline__ static void store(const ThePass& pass, Cell cell,
+                                               const Populations& f) {
+    std::byte* const at = pass.base(cell);
+    unrolled<Links::size>([&](auto q) LIMEN_INLINED {
+      *reinterpret_cast<Number*>(at + pass.next[q.value]) = static_cast<Number>(f[q.value]);
+    });
+  }
+
   // Not inlined, so that rare and long boundaries take no registers from the common path.
   __device__ __attribute__((noinline)) static Number recorded(const ThePass& pass, Cell cell,
                                                               const LinkMap::Row* record, int link,
@@ -92,7 +100,7 @@ __global__ __launch_bounds__(
     Step::reflect(pass, cell, word, f, 0);
   }
   Step::collide(pass, cell, f, 0);
-  Step::template store<false>(pass, cell, f);
+  Step::store(pass, cell, f);
 }
 
 }  // namespace limen::detail

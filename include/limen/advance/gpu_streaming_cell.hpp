@@ -1,11 +1,10 @@
-// One cell's lattice Boltzmann step in a GPU thread's registers: boundaries, collision and store.
+// One cell's lattice Boltzmann step in a GPU thread's registers: boundaries and collision.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include <limen/advance/fused_links.hpp>
-#include <limen/device/cache.hpp>
 #include <limen/device/launch.hpp>
 
 namespace limen::detail {
@@ -60,12 +59,12 @@ struct StreamingCell {
       constexpr std::size_t index = decltype(k)::value;
       constexpr std::uint32_t owner = owner_bit<Spec, Number, index>;
       if ((word & owner) == 0) return;
-      const std::uint32_t links = kept_in_register(word);
+      // Another value than the caller's word, whose tests the compiler would else keep for these.
+      const std::uint32_t links = kept_in_register(word - owner);
       for_each_bit<owner == 0 ? 0 : Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
         constexpr int q = Links::lattice().opposite(decltype(d)::value);
         if (!has_bit(links, d.value)) return;
-        f[q] = static_cast<Real<Number>>(Links::template reflect<decltype(d)::value, owner>(
-            pass, cell, owner, static_cast<Number>(f[q]), step));
+        f[q] = Links::template reflect<decltype(d)::value, owner>(pass, cell, owner, f[q], step);
       });
     });
   }
@@ -110,20 +109,6 @@ struct StreamingCell {
                                                  int step) {
     CollisionSite site{{{pass.template member<0>().job, cell}}, f, f};
     Sweep::template apply<Real<Number>>(site, pass.template constants_at<0>(step));
-  }
-
-  template <bool Streaming>
-  __device__ __forceinline__ static void store(const ThePass& pass, Cell cell,
-                                               const Populations& f) {
-    std::byte* const at = pass.base(cell);
-    unrolled<Links::size>([&](auto q) LIMEN_INLINED {
-      auto* const to = reinterpret_cast<Number*>(at + pass.next[q.value]);
-      if constexpr (Streaming) {
-        store_streaming(to, static_cast<Number>(f[q.value]));
-      } else {
-        *to = static_cast<Number>(f[q.value]);
-      }
-    });
   }
 };
 

@@ -235,26 +235,15 @@ class StageLoader {
                                               [[maybe_unused]] int above) const {
     if constexpr (Boxes::available) {
       await_signal();
-      if (static_cast<int>(threadIdx.x) != workers()) return;
+      if (!Boxes::elected()) return;
       boxes().expect(pass_.plane_bytes);
+      const First stage{shared_memory<Number>() + First::begin(0), z};
 #pragma unroll
       for (int q = 0; q < ThePass::populations; ++q) {
-        boxes().start(shared_memory<Number>() + pass_.staged[z & 1][q] +
-                          First::first_row(q) * First::row_stride,
+        const Cell first{0, First::first_row(q), has_bit(First::falling, q) ? 1 : 0};
+        boxes().start(&stage.at(marching<dimensions>(first), q),
                       pass_.sources[First::rows_beyond(q)], box_of(q, plane, above));
       }
-    }
-  }
-
-  /// Keeps the memory busy between two planes. Any more of a plane would push halos out of the
-  /// cache.
-  __device__ __forceinline__ void prefetch([[maybe_unused]] int plane,
-                                           [[maybe_unused]] int above) const {
-    if constexpr (Boxes::available) {
-      if (static_cast<int>(threadIdx.x) != workers()) return;
-#pragma unroll
-      for (int q = 0; q < ThePass::populations / 3; ++q)
-        Boxes::prefetch(pass_.sources[First::rows_beyond(q)], box_of(q, plane, above));
     }
   }
 

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include <limen/advance/gpu_streaming_stage.hpp>
+#include <limen/device/cache.hpp>
 #include <limen/device/lane_barrier.hpp>
 
 namespace limen::detail {
@@ -95,7 +96,6 @@ class StreamingTile {
     for (int z = first; loader.copies_boxes() && z < end_ + halo; ++z) {
       const int above = image_after(plane, z + 1, size, period, 1);
       loader.start_boxes(z, plane, above);
-      if (z + 1 < end_ + halo) loader.prefetch(above, image_after(above, z + 2, size, period, 1));
       plane = above;
       lane_barrier();
     }
@@ -162,8 +162,22 @@ class StreamingTile {
   }
 
   __device__ __forceinline__ void store(int z, const Populations& f) const {
-    if (depth_ > halo && z >= corner_.z)
-      Step::template store<true>(pass_, marching<dimensions>({column_.x, column_.y, z}), f);
+    if (depth_ <= halo || z < corner_.z) return;
+    std::byte* const first =
+        pass_.base(marching<dimensions>({column_.x, column_.y, z})) + pass_.next[0];
+    store_from(first, f);
+    if (const std::int64_t image = pass_.ends.to_image(column_.x); image != 0)
+      store_from(first + image, f);
+  }
+
+  /// A second array holds its populations evenly apart. Stepping from one to the next leaves the
+  /// compiler no distances to keep, for which a tile has no registers.
+  __device__ __forceinline__ void store_from(std::byte* to, const Populations& f) const {
+    const std::int64_t apart = pass_.next[1] - pass_.next[0];
+    unrolled<Links::size>([&](auto q) LIMEN_INLINED {
+      store_streaming(reinterpret_cast<Number*>(to), static_cast<Number>(f[q.value]));
+      to = kept_in_register(to + apart);
+    });
   }
 
   template <int S>
@@ -226,7 +240,8 @@ __global__ __launch_bounds__(
   const StreamingTile<Spec, Number> tile(pass);
   const StageLoader<Spec, Number> loader(pass, tile.corner());
   const bool records = tile.has_records();
-  if (static_cast<int>(threadIdx.x) >= loader.workers()) {
+  // The shuffle tells the compiler that a whole warp takes the branch.
+  if (copier_threads > 0 && shuffle(static_cast<int>(threadIdx.x), 0) >= loader.workers()) {
     tile.copy(loader);
   } else if (records) {
     // Long boundaries may spill registers, which then slows only the tiles that have them.

@@ -8,6 +8,7 @@
 
 #include <limen/advance/cell_maps.hpp>
 #include <limen/advance/fusion.hpp>
+#include <limen/domain/row_ends.hpp>
 #include <limen/execute/memory_site.hpp>
 
 namespace limen {
@@ -50,6 +51,7 @@ struct PassShape {
   LinkMap map;
   HeldCells held;
   MarkedCells marked;
+  RowEnds ends;  ///< Whose images a lattice Boltzmann tile on a GPU stores too.
 };
 
 /// Kernel 0 is the sweep.

@@ -63,6 +63,15 @@ class BoxCopies {
   /// `word` lies in shared memory.
   __device__ explicit BoxCopies(std::uint64_t* word) : barrier_(shared_address(word)) {}
 
+  /// True in one lane of a whole warp. Behind any other test of the lane, the compiler wraps each
+  /// copy in a loop over lanes, which takes several times as long.
+  __device__ static bool elected() {
+    std::uint32_t chosen = 0;
+    asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
+                 : "=r"(chosen));
+    return chosen != 0;
+  }
+
   /// By one thread, and followed by a barrier, before all else.
   __device__ void initialise() const {
     asm volatile(
@@ -81,13 +90,6 @@ class BoxCopies {
         "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, "
         "{%3, %4, %5, %6}], [%2];" ::"r"(shared_address(to)),
         "l"(&source), "r"(barrier_), "r"(first[0]), "r"(first[1]), "r"(first[2]), "r"(first[3])
-        : "memory");
-  }
-  /// Brings a box into the cache.
-  __device__ static void prefetch(const BoxSource& source, Array<int, 4> first) {
-    asm volatile(
-        "cp.async.bulk.prefetch.tensor.4d.L2.global [%0, {%1, %2, %3, %4}];" ::"l"(&source),
-        "r"(first[0]), "r"(first[1]), "r"(first[2]), "r"(first[3])
         : "memory");
   }
   /// By each thread that reads the boxes. Rounds count from 0.

@@ -8,6 +8,7 @@
 
 #include <limen/device/stream.hpp>
 #include <limen/domain/halo.hpp>
+#include <limen/domain/row_ends.hpp>
 
 namespace limen {
 
@@ -29,7 +30,7 @@ class Exchange {
   Exchange(const Domain<Backend>& domain, const Halo& halo);
 
   /// Queues one launch, which packs the messages and makes the copies between this rank's blocks.
-  void start(StreamView<Backend> stream = {}) const { start(false, stream); }
+  void start(StreamView<Backend> stream = {}) const { start(false, false, stream); }
   /// Waits on the host for the messages, while the stream goes on with what was queued since
   /// `start`. Then queues one launch that unpacks them.
   void finish(StreamView<Backend> stream = {}) const;
@@ -37,8 +38,11 @@ class Exchange {
   [[nodiscard]] Traffic traffic() const;
 
   // For schemes.
-  /// `next`: of the arrays that the following step would find current.
-  void start(bool next, StreamView<Backend> stream) const;
+  /// `next`: of the arrays that the following step would find current. `ends_stored`: the
+  /// kernel that wrote them has also stored the images of their row ends.
+  void start(bool next, bool ends_stored, StreamView<Backend> stream) const;
+  /// For each of this rank's blocks, in the next array of the halo's one field; else none.
+  [[nodiscard]] std::span<const detail::RowEnds> row_ends() const;
   /// The ghost cells of one of this rank's blocks that `finish` sets.
   [[nodiscard]] std::span<const Box> arrivals(std::size_t block) const;
 

@@ -118,7 +118,8 @@ auto overlap(int axis, Schedule schedule, bool gpu_memory) {
 
     const int pass = ours.scheme.plan(ours.domain).steps_per_pass;
     const auto [alone, traffic] = exchange_alone(ours, pass);
-    const double added = pass * (mlups(extent, result.ours) - mlups(extent, result.peer));
+    const double millions = static_cast<double>(Box{{}, extent.size}.count()) * 1e-6;
+    const double added = pass * millions * (1 / result.ours - 1 / result.peer);
     result.note = rounded(static_cast<double>(traffic.sent_bytes) / 1e3) + " kB take " +
                   rounded(alone * 1e6) + " us alone and add " + rounded(added * 1e6) + ": " +
                   rounded(100 * (1 - added / alone)) + "% hidden";
@@ -128,6 +129,8 @@ auto overlap(int axis, Schedule schedule, bool gpu_memory) {
     return result;
   };
 }
+
+}  // namespace
 
 void add_rows(Report& report) {
   const Extent large{512, 512, 512};
@@ -154,11 +157,4 @@ void add_rows(Report& report) {
           overlap(2, Schedule::tiled, false));
 }
 
-}  // namespace
 }  // namespace limen::benchmark
-
-int main(int argc, char** argv) {
-  limen::benchmark::Report report(argc, argv);
-  limen::benchmark::add_rows(report);
-  return report.exit_status();
-}
