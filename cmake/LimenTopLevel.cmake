@@ -15,7 +15,7 @@ set(CMAKE_CXX_FLAGS_LINKONLY -DNDEBUG)
 set(CMAKE_${LIMEN_GPU_LANGUAGE}_FLAGS_LINKONLY "${CMAKE_${LIMEN_GPU_LANGUAGE}_FLAGS_RELEASE}")
 # With forced inlining, one scheme would take many minutes to instrument.
 set(CMAKE_CXX_FLAGS_SANITIZE
-    "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -Dalways_inline=")
+    "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -Dalways_inline=unused")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 

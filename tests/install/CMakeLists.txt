@@ -1,8 +1,5 @@
 # test_manual runs the manual's C++ blocks, on kernels that the build has anyway.
 
-if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")  # which would compile those kernels for this test alone
-  return()
-endif()
 foreach(needed limen::blas limen::io limen::mpi cavity_kernels)
   if(NOT TARGET ${needed})
     message(STATUS "limen: skipping test_manual, which needs ${needed}")
