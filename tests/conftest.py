@@ -19,7 +19,6 @@ MPI_ON_ONE_MACHINE = {
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_oob_tcp_if_include": "lo",
-    "OMP_NUM_THREADS": "1",
 }
 
 
@@ -44,10 +43,10 @@ def run_program(name, arguments, folder, ranks=None):
     if not program.exists():
         pytest.fail(f"{program} is not built: run `scripts/test build`, or set LIMEN_BUILD_DIR")
     command = [program, *map(str, arguments)]
-    environment = None
+    environment = os.environ | MPI_ON_ONE_MACHINE
     if ranks:
         command = ["mpirun", "--timeout", "120", "-n", str(ranks), *command]
-        environment = os.environ | MPI_ON_ONE_MACHINE
+        environment["OMP_NUM_THREADS"] = "1"
     return subprocess.run(
         command, cwd=folder, env=environment, capture_output=True, text=True, check=False
     )

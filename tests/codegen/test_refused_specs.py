@@ -10,6 +10,7 @@ KERNEL, RETURN = 4, 6
 
 SWEEPS = [
     ("{u: u[-1, 0, 0]}", KERNEL, "write u.next instead"),
+    ("{u: 1, v[0]: u[1, 0, 0]}", KERNEL, "it writes u and reads u[1, 0, 0]"),
     ("{u.next: v[0], v[0]: u, v[1]: v[(1, 0, 0), 0]}", KERNEL, "it writes v and reads"),
     ("{u: let('a', u[1, 0])}", KERNEL, "it writes u and reads u[1, 0]"),
     ("{u.next: __import__('sympy').Symbol('alhpa')}", KERNEL, "'alhpa' is no field"),
@@ -184,6 +185,8 @@ CASES = [
     *((boundary_text(result), KERNEL, cause) for result, cause in BOUNDARIES),
     *((sweep_text(r).replace("@sweep", "@cell_list"), KERNEL, cause) for r, cause in CELL_LISTS),
     *((text, 4, cause) for text, cause in MODULES),
+    ("from limen import lbm\nM = lbm.Model(D2Q9, force=[1, 0, 0])\n", 5, "has 3 components"),
+    ("from limen import lbm\nM = lbm.Model(D3Q19, force=u)\n", 5, "has 1 component"),
     ("from limen.library import heat\nK = heat(2, n)\n", 5, "use floor"),
     *((f"{KERNELS}S = scheme({arguments})\n", 9, cause) for arguments, cause in SCHEMES),
     ("K = sweep(lambda: {u: Max(u, 1) + Field('u')}, name='K')\n", 4, "spec.py:2"),

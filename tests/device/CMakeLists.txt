@@ -15,6 +15,8 @@ if(LIMEN_GPU_LANGUAGE)
 endif()
 
 # This copy of threads.cpp gets no OpenMP flag, and the linker prefers it to the library's.
+set_source_files_properties("${PROJECT_SOURCE_DIR}/src/device/threads.cpp"
+                            TARGET_DIRECTORY limen_device PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 limen_add_program(test_device_serial SOURCES "${PROJECT_SOURCE_DIR}/src/device/threads.cpp"
                   LIBRARIES device_loop_tests)
 add_test(NAME Loops.GiveTheSameResultsWithoutOpenMP

@@ -7,6 +7,8 @@
 #include <limen/device/cache.hpp>
 #include <limen/device/error.hpp>
 #include <limen/device/loops.hpp>
+#include <limen/device/prefetch.hpp>
+#include <numeric>
 #include <vector>
 
 #include "support/backends.hpp"
@@ -17,6 +19,7 @@ namespace {
 
 using std::int64_t;
 using test::download;
+using test::upload;
 
 /// Counts visits in a flat array whose strides are 1, 10, 100 and 1000.
 struct CountVisit {
@@ -144,6 +147,35 @@ TYPED_TEST(ParallelFor, StreamsStoresOfEachWidthAndLeavesTheirNeighbours) {
   expect_streamed_stores<Half, TypeParam>();
   expect_streamed_stores<float, TypeParam>();
   expect_streamed_stores<double, TypeParam>();
+}
+
+template <class T>
+struct AddNext {
+  const T* from;
+  T* to;
+  LIMEN_INLINE void operator()(int64_t i) const {
+    prefetch(from + i + 1);
+    prefetch(to + i);
+    to[i] = load_with_neighbours(from + i) + load_with_neighbours(from + i + 1);
+  }
+};
+
+template <class T, class Backend>
+void expect_hinted_loads() {
+  std::vector<T> counts(301);  // the last 256 bytes reach beyond them
+  std::iota(counts.begin(), counts.end(), T{});
+  const auto from = upload<Backend>(counts);
+  Buffer<T, Backend> to(300);
+  parallel_for(StreamView<Backend>{}, 300, AddNext<T>{from.data(), to.data()});
+  const auto sums = download(to);
+  for (std::size_t k = 0; k < sums.size(); ++k) ASSERT_EQ(sums[k], static_cast<T>(2 * k + 1));
+  EXPECT_EQ(download(from), counts);
+}
+
+TYPED_TEST(ParallelFor, LoadsEachValueItselfWhateverTheCacheIsToldToFetch) {
+  expect_hinted_loads<std::int32_t, TypeParam>();
+  expect_hinted_loads<float, TypeParam>();
+  expect_hinted_loads<double, TypeParam>();
 }
 
 struct One {

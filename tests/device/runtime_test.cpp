@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <chrono>
 #include <cmath>
 #include <cstdint>
+#include <future>
 #include <limen/device/event.hpp>
 #include <limen/device/graph.hpp>
 #include <limen/device/loops.hpp>
@@ -182,6 +184,36 @@ TEST_F(GpuRuntime, GivesAStreamItsPriorityAndMovesIt) {
   EXPECT_EQ(second.native(), native);
   EXPECT_EQ(first.native(), nullptr);  // NOLINT(*-use-after-move, *.Move)
 }
+
+// A build without a GPU has no vendor's type for the callback.
+#if LIMEN_HAS_GPU
+TEST_F(GpuRuntime, HoldsAStreamBehindTheDefaultOneUnlessItIsIndependent) {
+  const auto source = upload<Gpu>(counting(1));
+  PinnedBuffer<int> early(1);
+  PinnedBuffer<int> late(1);
+  const Stream<Gpu> independent(0, Order::independent);
+  const Stream<Gpu> ordered;
+  std::promise<void> gate;
+  std::future<void> opened = gate.get_future();
+  // It gives up, so that a stream which waits by mistake fails the test and does not hang it.
+  const auto wait = [](auto /*stream*/, auto /*status*/, void* future) -> void {
+    static_cast<std::future<void>*>(future)->wait_for(std::chrono::seconds(20));
+  };
+  LIMEN_CALL(StreamAddCallback, NativeStream{}, wait, &opened, 0);
+
+  limen::copy(early.data(), source.data(), 1, independent);
+  independent.synchronize();
+  EXPECT_EQ(*early.data(), 1);
+  limen::copy(late.data(), source.data(), 1, ordered);
+  EXPECT_THAT(LIMEN_TRY(StreamQuery, NativeStream{}).name(), HasSubstr("NotReady"));
+  EXPECT_THAT(LIMEN_TRY(StreamQuery, ordered.native()).name(), HasSubstr("NotReady"));
+  static_cast<void>(last_error());
+  EXPECT_EQ(*late.data(), 0);
+  gate.set_value();
+  ordered.synchronize();
+  EXPECT_EQ(*late.data(), 1);
+}
+#endif
 
 TEST_F(GpuRuntime, BorrowsANativeStream) {
   NativeStream native = nullptr;

@@ -12,7 +12,7 @@
 #include "support/caller_array.hpp"
 #include "support/grids.hpp"
 
-namespace limen::test {
+namespace limen::test::boundaries {
 namespace {
 
 using library::Dirichlet;
@@ -317,6 +317,7 @@ TYPED_TEST(Boundaries, RefuseABadSetUpAndKeepTheListThatTheyHad) {
   expect_refusal([&] { hold.bind(block, flags, {Flag("wal"), fluid}, 2.0F); },
                  "unknown flag 'wal'");
   expect_refusal([&] { hold.bind(block, flags, walls_of_fluid, std::vector<float>(95)); }, "96");
+  expect_refusal([&] { hold.bind(block, flags, walls_of_fluid); }, "needs a payload");
   expect_refusal([&] { hold.update(block, std::vector<float>(97)); }, "96");
   expect_refusal([&] { hold.update(block, std::vector<float>{}); }, "96");
   expect_refusal(
@@ -369,4 +370,4 @@ TYPED_TEST(Boundaries, ReachValuesMoreThanTwoBillionElementsApart) {
 }
 
 }  // namespace
-}  // namespace limen::test
+}  // namespace limen::test::boundaries

@@ -16,7 +16,7 @@
 #include "support/backends.hpp"
 #include "support/grids.hpp"
 
-namespace limen::test {
+namespace limen::test::diffusion {
 namespace {
 
 using namespace library;
@@ -160,4 +160,4 @@ TYPED_TEST(Diffusion, RefusesATransferCoefficientThatIsNotPositive) {
 }
 
 }  // namespace
-}  // namespace limen::test
+}  // namespace limen::test::diffusion

@@ -13,7 +13,7 @@
 #include "support/backends.hpp"
 #include "support/grids.hpp"
 
-namespace limen::test {
+namespace limen::test::stepping {
 namespace {
 
 const Field<float> u("u");
@@ -298,4 +298,4 @@ TEST_F(GpuGraphs, SeePayloadsThatChangedSinceTheCapture) {
 #endif
 
 }  // namespace
-}  // namespace limen::test
+}  // namespace limen::test::stepping

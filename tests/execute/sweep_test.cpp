@@ -11,7 +11,7 @@
 #include "support/caller_array.hpp"
 #include "support/grids.hpp"
 
-namespace limen::test {
+namespace limen::test::sweeps {
 namespace {
 
 const Field<float> u("u");
@@ -314,4 +314,4 @@ TYPED_TEST(LongSweeps, ReachTheLastOfMoreThanTwoBillionValues) {
 }
 
 }  // namespace
-}  // namespace limen::test
+}  // namespace limen::test::sweeps

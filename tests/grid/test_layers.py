@@ -29,7 +29,7 @@ def matches(pattern, paths):
 def test_a_layer_includes_only_itself_and_those_below(layer):
     allowed = LAYERS[: LAYERS.index(layer) + 1] if layer in LAYERS else [*LAYERS, layer]
     files = sources(f"include/limen/{layer}", f"src/{layer}")
-    included = matches(r'#include [<"](?:limen/|\.\./)(\w+)/', files)
+    included = matches(r'#include [<"](?:limen/|(?:\.\./)+)(\w+)/', files)
     assert included
     assert {(path, other) for path, other in included if other not in allowed} == set()
 
@@ -43,7 +43,7 @@ def test_only_the_device_layer_names_a_vendor():
 
 def test_the_generators_core_imports_none_of_its_clients():
     package = ROOT / "codegen/limen"
-    core = [*package.glob("*.py"), *package.glob("simplify/*.py")]
+    core = [*package.glob("*.py"), *package.glob("check/*.py"), *package.glob("simplify/*.py")]
     imported = matches(r"(?m)^\s*(?:from|import) limen(?:\.| import )(\w+)", core)
     assert imported
     assert {(path, name) for path, name in imported if name in {"lbm", "library"}} == set()

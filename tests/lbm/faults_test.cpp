@@ -3,6 +3,7 @@
 #include <numbers>
 #include <vector>
 
+#include <limen/domain/domain.hpp>
 #include <limen/grid/inspect.hpp>
 
 #include "CumulantD3Q27.hpp"
@@ -11,6 +12,7 @@
 #include "NoSlipD3Q27.hpp"
 #include "Step.hpp"
 #include "Wall.hpp"
+#include "couette.hpp"
 #include "flow.hpp"
 
 namespace limen::test {
@@ -103,20 +105,39 @@ TYPED_TEST(LbmFaults, WallsAnywhereCarryTheBodyForceUntilTheyAreRemoved) {
   }
 }
 
-TYPED_TEST(LbmFaults, CouetteFlowDecaysOnceTheWallStops) {
-  Channel<double, TypeParam> channel(8);
-  const Flag lid = channel.flags.add("lid");
-  channel.flags.set(lid, Side::north);
-  Step<double, TypeParam> step({.f = channel.f, .omega = 0.8, .force = {0, 0}});
-  Wall<double, TypeParam> floor({.f = channel.f});
-  Lid<double, TypeParam> top({.f = channel.f, .velocity = {0.01, 0}});
-  floor.bind(channel.block, channel.flags, walls_of_fluid);
-  top.bind(channel.block, channel.flags, {.boundary = lid, .domain = fluid});
+TYPED_TEST(LbmFaults, WallsOnEitherSideOfABlocksEdgeCarryTheBodyForce) {
+  for (const int row : {0, 3, 4, 5}) {
+    Domain<TypeParam> domain({5, 8}, {.blocks = {2, 2, 1}, .periodic = {true, true, false}});
+    const auto f = domain.template add<double>("f", {.lattice = D2Q9});
+    DomainFlags flags(domain);
+    flags.set(flags.add(fluid.name()));
+    flags.set(flags.add(wall.name()), [&](Cell cell) { return cell.y == row; });
+    Step<double, TypeParam> step({.f = f, .omega = 0.8, .force = {1e-5, 0}});
+    Wall<double, TypeParam> walls({.f = f});
+    walls.bind(domain, flags, walls_of_fluid);
+    for (; domain.step() < 600; domain.end_step()) {
+      domain.exchange(f);
+      if (domain.step() % 3 == 0) {
+        walls.run(domain);
+        step.run(domain);
+      } else {
+        walls.inner(domain);
+        step.inner(domain);
+        walls.outer(domain);
+        step.outer(domain);
+      }
+    }
+    domain.exchange(f);
+    EXPECT_NEAR(walls.measure(domain).force[0], 1e-5 * 5 * 7, 1e-13) << "wall in row " << row;
+  }
+}
 
-  take_steps(600, Order::whole, channel.block, channel.f, step, floor, top);
+TYPED_TEST(LbmFaults, CouetteFlowDecaysOnceTheWallStops) {
+  Couette<double, TypeParam> channel(0.01);
+  channel.run(600);
   EXPECT_NEAR(channel.momentum(7), 0.01 * 7.5 / 8, 1e-9);
-  top.arguments().velocity = {0, 0};
-  take_steps(600, Order::whole, channel.block, channel.f, step, floor, top);
+  channel.lid.arguments().velocity = {0, 0};
+  channel.run(600);
   EXPECT_NEAR(channel.momentum(7), 0, 1e-9);
 }
 

@@ -6,12 +6,12 @@
 #include <limen/device/memory.hpp>
 #include <limen/grid/inspect.hpp>
 
-#include "Lid.hpp"
 #include "PlainStep.hpp"
 #include "PlainWall.hpp"
 #include "Step.hpp"
 #include "TrtD3Q19.hpp"
 #include "Wall.hpp"
+#include "couette.hpp"
 #include "flow.hpp"
 
 namespace limen::test {
@@ -19,25 +19,12 @@ namespace {
 
 LIMEN_BACKEND_SUITE(LbmStorage);
 
-/// Couette flow at a lid speed of 0.05, near its steady state.
-template <class Backend>
-Channel<Half, Backend> couette_in_16_bits(Streaming streaming) {
-  Channel<Half, Backend> channel(8, streaming);
-  const Flag lid = channel.flags.add("lid");
-  channel.flags.set(lid, Side::north);
-  Step<Half, Backend> step({.f = channel.f, .omega = 0.8, .force = {0, 0}});
-  Wall<Half, Backend> floor({.f = channel.f});
-  Lid<Half, Backend> top({.f = channel.f, .velocity = {0.05, 0}});
-  floor.bind(channel.block, channel.flags, walls_of_fluid);
-  top.bind(channel.block, channel.flags, {.boundary = lid, .domain = fluid});
-  take_steps(301, Order::whole, channel.block, channel.f, step, floor, top);
-  return channel;
-}
-
 TYPED_TEST(LbmStorage, SixteenBitsGiveCouetteFlowWithTheSameBitsInEveryPattern) {
-  const auto reference = couette_in_16_bits<Cpu>(Streaming::pull);
+  Couette<Half, Cpu> reference(0.05);
+  reference.run(301);
   for (const Streaming streaming : patterns) {
-    const auto channel = couette_in_16_bits<TypeParam>(streaming);
+    Couette<Half, TypeParam> channel(0.05, streaming);
+    channel.run(301);
     // A half has 11 bits, and the flow stalls within a few roundings of its steady state.
     for (int y = 0; y < 8; ++y) EXPECT_NEAR(channel.momentum(y), 0.05 * (y + 0.5) / 8, 0.05 / 256);
     EXPECT_EQ(checksum(channel.block, channel.f), checksum(reference.block, reference.f));
