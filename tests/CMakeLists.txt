@@ -1,6 +1,21 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+option(LIMEN_JOIN_SOURCES "Compile each test program and layer library as one file" OFF)
+if(LIMEN_JOIN_SOURCES)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+  foreach(library limen_device limen_limen limen_io)
+    if(TARGET ${library})
+      set_target_properties(${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    endif()
+  endforeach()
+endif()
+
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize" AND TARGET limen::mpi)
+  target_sources(limen_mpi INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/support/mpi_leaks.cpp>")
+endif()
+
 add_library(limen_test_support INTERFACE)
 target_include_directories(limen_test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(limen_test_support INTERFACE limen::device GTest::gmock_main)

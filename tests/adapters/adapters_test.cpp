@@ -56,6 +56,14 @@ TEST(Pointers, NameTheCellsOfNestedArrays) {
   expect_refusal([] { view_of<float>(nullptr, {2, 2}); }, "null pointer");
 }
 
+TEST(Pointers, ToAPlaneAreRefusedByABlockWithGhostPlanes) {
+  float plane[6][7]{};
+  const auto view = view_of(&plane[0][0], {5, 4});
+  expect_refusal([&] { Block<Cpu>(view.size).adopt("u", view); }, "a block of {nx, ny}");
+  Block<Cpu> flat({5, 4});
+  EXPECT_EQ(&flat.view(flat.adopt("u", view))({4, 3, 0}), &plane[4][5]);
+}
+
 TEST(Spans, AreReadInTheOrderOfTheirAxes) {
   std::vector<double> values = counting(420);
   const Span<double, 4> span{values.data(), {5, 2, 7, 6}, {84, 42, 6, 1}};

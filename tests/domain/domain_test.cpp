@@ -193,5 +193,39 @@ TEST(AllRanks, LearnEachOthersWordsAndErrors) {
   EXPECT_TRUE(refused([&] { ranks.together(fail_last); }, {"the disk is full"}));
 }
 
+TEST(AllRanks, FindTheExtremesOfAnyWords) {
+  const Ranks& ranks = all_ranks();
+  const auto own = static_cast<std::uint64_t>(ranks.rank());
+  const auto last = static_cast<std::uint64_t>(ranks.size() - 1);
+  EXPECT_EQ(ranks.smallest(100 - own), 100 - last);
+  std::array<std::uint64_t, 3> words{own, 100 - own, own == last ? UINT64_MAX : 1};
+  auto by_sums = words;
+  ranks.raise(words);
+  EXPECT_EQ(words, (std::array<std::uint64_t, 3>{last, 100, UINT64_MAX}));
+  if (ranks.transport() == nullptr) return;
+  ranks.transport()->Transport::raise(by_sums);
+  EXPECT_EQ(by_sums, words);
+}
+
+TEST(AllRanks, ThrowWhatOneOfThemMeetsInSetUp) {
+  const Ranks& ranks = all_ranks();
+  Domain<Cpu> domain({8, 80}, {.ranks = ranks});
+  const auto u = domain.add<float>("u");
+  DomainFlags flags(domain);
+  const Flag wall = flags.add("wall");
+  const auto from_table = [](Cell cell) {
+    if (cell == Cell{7, 79}) throw Error("the table is too short");
+    return false;
+  };
+  EXPECT_TRUE(refused([&] { flags.set(wall, from_table); }, {"the table is too short"}));
+  EXPECT_TRUE(refused([&] { fill(domain, u, from_table); }, {"the table is too short"}));
+  const auto read_and_fill = [&] {
+    if (ranks.rank() == 0) throw Error("there is no table");
+    fill(domain, u, 1);
+  };
+  EXPECT_TRUE(refused([&] { ranks.together(read_and_fill); }, {"there is no table"}));
+  EXPECT_EQ(ranks.sum(1), ranks.size());
+}
+
 }  // namespace
 }  // namespace limen::test
