@@ -10,11 +10,19 @@ if(LIMEN_JOIN_SOURCES)
       set_target_properties(${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     endif()
   endforeach()
+  # The .cpp beside a .cu file defines GPU loops, which the other files must not instantiate.
+  get_target_property(twins limen_limen SOURCES)
+  list(FILTER twins INCLUDE REGEX "\\.cu$")
+  list(TRANSFORM twins REPLACE "cu$" cpp)
+  set_property(SOURCE ${twins} TARGET_DIRECTORY limen_limen PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
-if(CMAKE_BUILD_TYPE STREQUAL "Sanitize" AND TARGET limen::mpi)
-  target_sources(limen_mpi INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/support/mpi_leaks.cpp>")
-endif()
+foreach(library limen_io limen_mpi)
+  if(CMAKE_BUILD_TYPE STREQUAL "Sanitize" AND TARGET ${library})
+    target_sources(${library} INTERFACE
+                   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/support/foreign_leaks.cpp>")
+  endif()
+endforeach()
 
 add_library(limen_test_support INTERFACE)
 target_include_directories(limen_test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -1,6 +1,13 @@
 limen_add_kernels(advance_test_kernels SPEC schemes.py)
 limen_add_test(test_advance SOURCES schedules_test.cpp stress_test.cpp
                LIBRARIES advance_test_kernels limen::CavityD3Q19 limen::HeatInBox)
+# On one thread this long test takes seconds. AddressSanitizer hides the allocator that it asks.
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  add_test(NAME Stress.AMillionStepsLeakNothingOnOneThread
+           COMMAND test_advance --gtest_filter=LongStress/Cpu.AMillionSteps*)
+  set_tests_properties(Stress.AMillionStepsLeakNothingOnOneThread PROPERTIES
+                       ENVIRONMENT OMP_NUM_THREADS=1 FAIL_REGULAR_EXPRESSION " 0 tests")
+endif()
 
 # Slow to compile, so only the long tests build it.
 limen_add_kernels(advance_wide_kernels SPEC wide_schemes.py)

@@ -185,7 +185,7 @@ CASES = [
     *((boundary_text(result), KERNEL, cause) for result, cause in BOUNDARIES),
     *((sweep_text(r).replace("@sweep", "@cell_list"), KERNEL, cause) for r, cause in CELL_LISTS),
     *((text, 4, cause) for text, cause in MODULES),
-    ("from limen import lbm\nM = lbm.Model(D2Q9, force=[1, 0, 0])\n", 5, "has 3 components"),
+    ("from limen import lbm\nM = lbm.Model(D2Q9, force=[1, 0, 0])\n", 5, "has 3 component"),
     ("from limen import lbm\nM = lbm.Model(D3Q19, force=u)\n", 5, "has 1 component"),
     ("from limen.library import heat\nK = heat(2, n)\n", 5, "use floor"),
     *((f"{KERNELS}S = scheme({arguments})\n", 9, cause) for arguments, cause in SCHEMES),

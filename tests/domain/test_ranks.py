@@ -26,3 +26,4 @@ def test_an_error_on_one_rank_ends_all_with_its_message(way):
     result = mpirun(4, "failing_rank", way)
     assert result.returncode != 0
     assert "the inlet has run dry" in result.stderr
+    assert "Sanitizer" not in result.stderr
