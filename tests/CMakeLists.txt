@@ -10,6 +10,9 @@ if(LIMEN_JOIN_SOURCES)
       set_target_properties(${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     endif()
   endforeach()
+  # g++ spends a twelfth of its time on collecting garbage, unless it may use a gigabyte (in kB).
+  target_compile_options(limen_options INTERFACE
+    "$<BUILD_INTERFACE:$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1000000>>")
   # The .cpp beside a .cu file defines GPU loops, which the other files must not instantiate.
   get_target_property(twins limen_limen SOURCES)
   list(FILTER twins INCLUDE REGEX "\\.cu$")
