@@ -74,12 +74,12 @@ std::string Course<Backend>::obstacle(Schedule schedule) {
 
 template <class Backend>
 void Course<Backend>::pass(const BlockState& block, int ahead, const Tiles& tiles, Box stored,
-                           const RowEnds& ends, StreamView<Backend> stream) const {
+                           const FaceImages& images, StreamView<Backend> stream) const {
   // Lists write into ghost cells, which the pass must then read in place of their images.
   const Cell period = analysis_.first_fused == 1 ? geometry_.own_period() : Cell{};
   stepper_->run_pass(block, ahead,
                      {tiles, geometry_.size, stored, period, analysis_.in_place, analysis_.owned,
-                      maps_->map, maps_->held, maps_->marked, ends.moved(own_.begin.x)},
+                      maps_->map, maps_->held, maps_->marked, images.moved(own_.begin)},
                      stream);
 }
 

@@ -69,8 +69,8 @@ class Course {
   /// For passes that store some of the cells, beside so many others at a time.
   [[nodiscard]] Tiles tiles(Box stored, bool several_steps, int side_by_side) const;
   /// `ahead` is as in take_passes.
-  void pass(const BlockState& block, int ahead, const Tiles& tiles, Box stored, const RowEnds& ends,
-            StreamView<Backend> stream) const;
+  void pass(const BlockState& block, int ahead, const Tiles& tiles, Box stored,
+            const FaceImages& images, StreamView<Backend> stream) const;
 
  private:
   void build_maps();

@@ -264,16 +264,16 @@ void DomainCourse<Backend>::list_step(const Way& way, const Domain<Backend>& dom
 template <class Backend>
 void DomainCourse<Backend>::pass(const Way& way, const Round& round, const Domain<Backend>& domain,
                                  const Leg& leg, StreamView<Backend> stream) {
-  round.exchange.start(leg.ahead > 0, leg.ends_stored, stream);
-  const std::span<const RowEnds> ends = round.exchange.row_ends();
+  round.exchange.start(leg.ahead > 0, leg.images_stored, stream);
+  const std::span<const FaceImages> images = round.exchange.face_images();
   const auto run = [&](const std::vector<Piece>& pieces) {
     lanes_.spread(pieces.size(), stream, [&](std::size_t k, StreamView<Backend> lane) {
       Piece piece = pieces[k];
       piece.tiles.steps = leg.steps;
       const BlockState& block = *domain.blocks()[piece.block].state();
       way.courses[piece.block].pass(way.wide ? *block.wide : block, leg.ahead, piece.tiles,
-                                    piece.stored, leg.stores_ends ? ends[piece.block] : RowEnds{},
-                                    lane);
+                                    piece.stored,
+                                    leg.stores_images ? images[piece.block] : FaceImages{}, lane);
     });
   };
   run(round.early);
@@ -287,13 +287,13 @@ template <class Backend>
 void DomainCourse<Backend>::take(Schedule schedule, const Domain<Backend>& domain,
                                  std::int64_t steps, StreamView<Backend> stream) {
   const Way& chosen = way(schedule);
-  const bool can_store_ends = std::is_same_v<Backend, Gpu> && analysis_.streams() &&
-                              chosen.several && !chosen.several->exchange.row_ends().empty();
+  const bool can_store_images = std::is_same_v<Backend, Gpu> && analysis_.streams() &&
+                                chosen.several && !chosen.several->exchange.face_images().empty();
   Leg leg;
   std::int64_t left = steps;
   const auto take_pass = [&](int length, int ahead) {
     left -= length;
-    leg = {length, ahead, leg.stores_ends, can_store_ends && left >= length};
+    leg = {length, ahead, leg.stores_images, can_store_images && left >= length};
     pass(chosen, *chosen.several, domain, leg, stream);
   };
   for (steps = take_passes<Backend>(steps, chosen.steps, take_pass, [&] { domain.end_step(); });

@@ -52,9 +52,9 @@ class DomainCourse {
   /// One pass among those of a call.
   struct Leg {
     int steps = 1;
-    int ahead = 0;             ///< As in take_passes.
-    bool ends_stored = false;  ///< By the pass before.
-    bool stores_ends = false;
+    int ahead = 0;               ///< As in take_passes.
+    bool images_stored = false;  ///< By the pass before.
+    bool stores_images = false;
   };
   /// All that one schedule needs.
   struct Way {

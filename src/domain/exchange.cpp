@@ -41,14 +41,14 @@ class Exchange<Backend>::State {
     if (wait_) wait_();
   }
 
-  void start(bool next, bool ends_stored, StreamView<Backend> stream) {
+  void start(bool next, bool images_stored, StreamView<Backend> stream) {
     if (started_ != nullptr) throw Error("an exchange was started again before it had finished");
     if (Graph::capturing() && ranks_.size() > 1)
       throw Error("an exchange between ranks waits on the host, and so cannot be captured");
     if (revision() != revision_) plan();
     const bool odd = is_odd();
     started_ = &packings_[odd != next ? 1 : 0];
-    started_->pack(ends_stored, stream);
+    started_->pack(images_stored, stream);
     if (ranks_.size() == 1) return;
 
     packed_.record(stream);
@@ -87,8 +87,8 @@ class Exchange<Backend>::State {
   }
 
   [[nodiscard]] Traffic traffic() const { return packings_[is_odd() ? 1 : 0].traffic(); }
-  [[nodiscard]] std::span<const detail::RowEnds> row_ends() const {
-    return packings_[is_odd() ? 0 : 1].row_ends();
+  [[nodiscard]] std::span<const detail::FaceImages> face_images() const {
+    return packings_[is_odd() ? 0 : 1].face_images();
   }
   [[nodiscard]] std::span<const Box> arrivals(std::size_t block) const {
     return packings_[0].arrivals(block);
@@ -185,8 +185,8 @@ Exchange<Backend>::Exchange(const Domain<Backend>& domain, const Halo& halo) {
 }
 
 template <class Backend>
-void Exchange<Backend>::start(bool next, bool ends_stored, StreamView<Backend> stream) const {
-  state_->start(next, ends_stored, stream);
+void Exchange<Backend>::start(bool next, bool images_stored, StreamView<Backend> stream) const {
+  state_->start(next, images_stored, stream);
   if (Graph::capturing()) State::guard_replays(state_);
 }
 
@@ -206,8 +206,8 @@ std::span<const Box> Exchange<Backend>::arrivals(std::size_t block) const {
 }
 
 template <class Backend>
-std::span<const detail::RowEnds> Exchange<Backend>::row_ends() const {
-  return state_->row_ends();
+std::span<const detail::FaceImages> Exchange<Backend>::face_images() const {
+  return state_->face_images();
 }
 
 template class Exchange<Cpu>;

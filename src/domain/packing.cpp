@@ -9,11 +9,12 @@ namespace limen::detail {
 
 namespace {
 
+constexpr int sector_bytes = 32;
+
 /// A GPU reads a sector before it writes a part of it. So a copy across x goes on to the end of
 /// the sector, through spare ghost cells and padding, where there are such.
 Copy in_whole_sectors(Copy copy, const Route& route, const BlockState& source,
                       const BlockState& block) {
-  constexpr int sector_bytes = 32;
   const StoredField& field = block.find(route.field);
   const int cells = sector_bytes / copy.element;
   const int length = block.geometry.size.x;
@@ -43,8 +44,9 @@ Packing<Backend>::Packing(const Partition& partition, int rank, Blocks<Backend> 
   for (const std::size_t block : partition.blocks_of(rank))
     positions_.emplace(block, positions_.size());
   for (const Route& route : routes_) places_.push_back(reserve(route));
-  if (std::ranges::all_of(halo, [&](const HaloRead& read) { return read.field == halo[0].field; }))
-    row_ends_.resize(blocks.size());
+  if (std::ranges::any_of(halo, [&](const HaloRead& read) { return read.field != halo[0].field; }))
+    return;
+  for (const Block<Backend>& block : blocks) face_images_.push_back({block.interior()});
 }
 
 template <class Backend>
@@ -70,27 +72,39 @@ std::size_t Packing<Backend>::reserve(const Route& route) {
 }
 
 template <class Backend>
-bool Packing<Backend>::take_as_row_ends(const Route& route, const Copy& copy) {
+bool Packing<Backend>::take_as_images(const Route& route, const Copy& copy) {
   const BlockState& source = *own(route.from_block);
-  const Cell size = source.geometry.size;
+  const BlockState& target = *own(route.to_block);
   const Strides& from = source.find(route.field).stride;
-  const Strides& to = own(route.to_block)->find(route.field).stride;
-  const bool whole_face = route.to.begin.y == 0 && route.to.begin.z == 0 && copy.size.y == size.y &&
-                          copy.size.z == size.z;
-  if (row_ends_.empty() || !whole_face || 2 * copy.size.x > size.x || from.y != to.y ||
-      from.z != to.z || from.component != to.component)
+  const Strides& to = target.find(route.field).stride;
+  if (face_images_.empty() || from.y != to.y || from.z != to.z || from.component != to.component)
     return false;
-  RowEnds& ends = row_ends_[positions_.at(route.from_block)];
-  const std::int64_t distance = reinterpret_cast<std::intptr_t>(copy.to.first) -
-                                reinterpret_cast<std::intptr_t>(copy.from.first);
-  if (route.to.begin.x < 0) {
-    ends.east_begin = size.x - copy.size.x;
-    ends.east = distance;
-  } else {
-    ends.west_end = copy.size.x;
-    ends.west = distance;
+
+  const Box interior = target.geometry.interior();
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool below = route.to.end[axis] == 0;
+    Box face = interior;
+    face.begin[axis] = below ? route.to.begin[axis] : interior.end[axis];
+    face.end[axis] = route.to.end[axis];
+    const int layers = copy.size[axis];
+    // A part of a sector would cost the kernel more than it costs the copy.
+    const bool whole_sectors = axis > 0 || layers * copy.element == sector_bytes;
+    if (face.begin != route.to.begin || face.end != route.to.end || !whole_sectors ||
+        2 * layers > source.geometry.size[axis])
+      continue;
+
+    FaceImages& images = face_images_[positions_.at(route.from_block)];
+    (below ? images.high : images.low)[axis] = reinterpret_cast<std::intptr_t>(copy.to.first) -
+                                               reinterpret_cast<std::intptr_t>(copy.from.first);
+    if (below) {
+      images.inner.end[axis] =
+          std::min(images.inner.end[axis], source.geometry.size[axis] - layers);
+    } else {
+      images.inner.begin[axis] = std::max(images.inner.begin[axis], layers);
+    }
+    return true;
   }
-  return true;
+  return false;
 }
 
 template <class Backend>
@@ -99,7 +113,7 @@ void Packing<Backend>::use_buffers(std::byte* out, std::byte* in) {
   const std::vector<Message> receives = receives_.messages(in);
   traffic_.messages = std::ssize(sends);
   std::vector<Copy> pack;
-  std::vector<Copy> pack_but_ends;
+  std::vector<Copy> pack_but_images;
   std::vector<Copy> unpack;
   for (std::size_t k = 0; k < routes_.size(); ++k) {
     const Route& route = routes_[k];
@@ -114,14 +128,14 @@ void Packing<Backend>::use_buffers(std::byte* out, std::byte* in) {
                     array(route.from_block, route.from, receives), route.to.size(), element};
     const BlockState* const from = own(route.from_block);
     const BlockState* const to = own(route.to_block);
-    const bool widens = std::is_same_v<Backend, Gpu> && from != nullptr && to != nullptr;
-    const Copy wide = widens ? in_whole_sectors(copy, route, *from, *to) : copy;
+    const bool within_gpu = std::is_same_v<Backend, Gpu> && from != nullptr && to != nullptr;
+    const Copy wide = within_gpu ? in_whole_sectors(copy, route, *from, *to) : copy;
     (from == nullptr ? unpack : pack).push_back(wide);
-    if (from != nullptr && (wide.size == copy.size || !take_as_row_ends(route, wide)))
-      pack_but_ends.push_back(wide);
+    if (from != nullptr && !(within_gpu && take_as_images(route, wide)))
+      pack_but_images.push_back(wide);
   }
   pack_ = Copies<Backend>(pack);
-  pack_but_ends_ = Copies<Backend>(pack_but_ends);
+  pack_but_images_ = Copies<Backend>(pack_but_images);
   unpack_ = Copies<Backend>(unpack);
   routes_ = std::vector<Route>();
 }

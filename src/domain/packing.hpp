@@ -25,14 +25,14 @@ class Packing {
   [[nodiscard]] Traffic traffic() const { return traffic_; }
   [[nodiscard]] std::span<const Box> arrivals(std::size_t block) const { return arrivals_[block]; }
 
-  [[nodiscard]] std::span<const RowEnds> row_ends() const { return row_ends_; }
+  [[nodiscard]] std::span<const FaceImages> face_images() const { return face_images_; }
 
   /// Makes the launches, for buffers that hold `sends` and `receives`.
   void use_buffers(std::byte* out, std::byte* in);
 
   /// This makes the copies between the rank's own blocks too.
-  void pack(bool ends_stored, StreamView<Backend> stream) const {
-    (ends_stored ? pack_but_ends_ : pack_).run(stream);
+  void pack(bool images_stored, StreamView<Backend> stream) const {
+    (images_stored ? pack_but_images_ : pack_).run(stream);
   }
   void unpack(StreamView<Backend> stream) const { unpack_.run(stream); }
 
@@ -40,8 +40,8 @@ class Packing {
   /// None for another rank's block.
   [[nodiscard]] const BlockState* own(std::size_t block) const;
   std::size_t reserve(const Route& route);
-  /// Notes a copy of whole sectors as row ends, if it can be taken as such.
-  bool take_as_row_ends(const Route& route, const Copy& copy);
+  /// Leaves a copy between own blocks to the kernel, if it is of a whole face between like arrays.
+  bool take_as_images(const Route& route, const Copy& copy);
 
   const Partition* partition_;
   Blocks<Backend> blocks_;
@@ -54,9 +54,9 @@ class Packing {
   Parcels receives_;
   Traffic traffic_;
   std::vector<std::vector<Box>> arrivals_;
-  std::vector<RowEnds> row_ends_;  ///< None unless the halo is of one field.
+  std::vector<FaceImages> face_images_;  ///< None unless the halo is of one field.
   Copies<Backend> pack_;
-  Copies<Backend> pack_but_ends_;
+  Copies<Backend> pack_but_images_;
   Copies<Backend> unpack_;
 };
 

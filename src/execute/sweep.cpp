@@ -79,22 +79,23 @@ Rows SweepPlanner::rows(const BlockState& block, Part part, Rows rows, std::size
 
 void SweepPlanner::cut_part(const BlockState& block, Part part, Rows rows,
                             Callback<const Slab&> visit) const {
-  const auto cut_box = [&](Box box, Rows its_rows) {
+  // Each value of an interleaved cell costs a sector, which the rows around it read too.
+  const bool shares_rows = facts_->traits.faces != 0 || rows == Rows::strided;
+  const auto cut_box = [&](Box box, bool rim) {
     if (box.count() == 0) return;
-    const Tiling for_gpu{its_rows == Rows::aligned ? packet_ : Cell{1, 1, 1},
-                         facts_->traits.threads,
-                         facts_->traits.faces != 0 && its_rows != Rows::strided};
+    const Tiling for_gpu{rows == Rows::aligned && !rim ? packet_ : Cell{1, 1, 1},
+                         facts_->traits.threads, shares_rows && !rim};
     cut_into_slabs(box, on_gpu_ ? for_gpu : cpu_tiling(box), visit);
   };
   const Box interior = block.geometry.interior();
   if (part == Part::outer) {
-    for (const Box& slab : shell(interior, box_of(block, Part::inner))) cut_box(slab, rows);
+    for (const Box& slab : shell(interior, box_of(block, Part::inner))) cut_box(slab, false);
   } else {
-    cut_box(box_of(block, part), rows);
+    cut_box(box_of(block, part), false);
   }
   if (part == Part::inner) return;
   for (const Box& slab : shell(with_rim(interior, facts_->traits.faces), interior))
-    cut_box(slab, Rows::strided);
+    cut_box(slab, true);
 }
 
 }  // namespace limen::detail

@@ -55,26 +55,28 @@ TYPED_TEST(Splits, AgreeWhereTheExchangeIsHiddenBehindAPass) {
   }
 }
 
-// Between the passes of a call, a GPU's tiles do the copies across x, if the blocks are alike.
-TYPED_TEST(Splits, AgreeWhereTilesStoreTheImagesOfRowEnds) {
+// Between the passes of a call, a GPU's tiles do the copies across faces, if the blocks are alike.
+TYPED_TEST(Splits, AgreeWhereTilesStoreTheImagesOfTheirFaces) {
   if (std::is_same_v<TypeParam, Cpu>) GTEST_SKIP() << "only a GPU's tiles do";
   const auto check = [&]<template <class> class Case>(int seed, Cell size, std::vector<int> cuts) {
     World world(seed, Case<Cpu>::needs, size);
-    world.period.x = seed % 2 * size.x;
+    if (seed % 2 == 1)
+      world.period = {size.x, size.y, Case<Cpu>::needs.dimensions == 3 ? size.z : 0};
     world.least_steps = 6;
+    const int layers = Case<Cpu>::needs.dimensions == 3 ? 2 : 1;
     const auto along_x = static_cast<int>(cuts.size()) + 1;
-    expect_the_bits_of_one_block<Case, TypeParam>(
-        world.with_plain_memory(), {.ranks = all_ranks(),
-                                    .blocks = {along_x, std::max(all_ranks().size(), 2), 1},
-                                    .cuts = {std::move(cuts)},
-                                    .periodic = world.where().periodic});
+    expect_the_bits_of_one_block<Case, TypeParam>(world.with_plain_memory(),
+                                                  {.ranks = all_ranks(),
+                                                   .blocks = {along_x, 2, layers},
+                                                   .cuts = {std::move(cuts)},
+                                                   .periodic = world.where().periodic});
   };
-  check.template operator()<TunnelCase>(1, {64, 16, 5}, {32});
-  check.template operator()<CanalCase>(3, {96, 24}, {32, 64});
+  check.template operator()<TunnelCase>(1, {64, 12, 12}, {32});
+  check.template operator()<CanalCase>(3, {128, 24}, {32, 64, 96});
   if (small_runs()) return;
-  check.template operator()<TunnelCase>(2, {120, 30, 9}, {16, 32, 80});
-  check.template operator()<TunnelCase>(5, {83, 17, 8}, {24, 48, 64});
-  check.template operator()<CanalCase>(4, {512, 40}, {256});
+  check.template operator()<TunnelCase>(2, {120, 30, 14}, {16, 32, 80});
+  check.template operator()<TunnelCase>(5, {83, 17, 9}, {24, 48, 64});
+  check.template operator()<CanalCase>(4, {1024, 40}, {256, 512, 768});
 }
 
 TYPED_TEST(Splits, AgreeOverCallsLongEnoughForTrialsAndGraphs) {

@@ -163,11 +163,15 @@ class StreamingTile {
 
   __device__ __forceinline__ void store(int z, const Populations& f) const {
     if (depth_ <= halo || z < corner_.z) return;
-    std::byte* const first =
-        pass_.base(marching<dimensions>({column_.x, column_.y, z})) + pass_.next[0];
+    const Cell cell = marching<dimensions>({column_.x, column_.y, z});
+    std::byte* const first = pass_.base(cell) + pass_.next[0];
     store_from(first, f);
-    if (const std::int64_t image = pass_.ends.to_image(column_.x); image != 0)
-      store_from(first + image, f);
+    if (pass_.images.inner.contains(cell)) return;
+#pragma unroll 1
+    for (int axis = 0; axis < dimensions; ++axis) {
+      const std::int64_t image = pass_.images.to_image(axis, cell[axis]);
+      if (image != 0) store_from(first + image, f);
+    }
   }
 
   /// A second array holds its populations evenly apart. Stepping from one to the next leaves the

@@ -8,7 +8,7 @@
 
 #include <limen/advance/cell_maps.hpp>
 #include <limen/advance/fusion.hpp>
-#include <limen/domain/row_ends.hpp>
+#include <limen/domain/face_images.hpp>
 #include <limen/execute/memory_site.hpp>
 
 namespace limen {
@@ -51,7 +51,7 @@ struct PassShape {
   LinkMap map;
   HeldCells held;
   MarkedCells marked;
-  RowEnds ends;  ///< Whose images a lattice Boltzmann tile on a GPU stores too.
+  FaceImages images;  ///< Which a lattice Boltzmann tile on a GPU stores too.
 };
 
 /// Kernel 0 is the sweep.

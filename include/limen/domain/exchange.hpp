@@ -7,8 +7,8 @@
 #include <span>
 
 #include <limen/device/stream.hpp>
+#include <limen/domain/face_images.hpp>
 #include <limen/domain/halo.hpp>
-#include <limen/domain/row_ends.hpp>
 
 namespace limen {
 
@@ -38,11 +38,11 @@ class Exchange {
   [[nodiscard]] Traffic traffic() const;
 
   // For schemes.
-  /// `next`: of the arrays that the following step would find current. `ends_stored`: the
-  /// kernel that wrote them has also stored the images of their row ends.
-  void start(bool next, bool ends_stored, StreamView<Backend> stream) const;
+  /// `next`: of the arrays that the following step would find current. `images_stored`: the
+  /// kernel that wrote them has also stored their `face_images`.
+  void start(bool next, bool images_stored, StreamView<Backend> stream) const;
   /// For each of this rank's blocks, in the next array of the halo's one field; else none.
-  [[nodiscard]] std::span<const detail::RowEnds> row_ends() const;
+  [[nodiscard]] std::span<const detail::FaceImages> face_images() const;
   /// The ghost cells of one of this rank's blocks that `finish` sets.
   [[nodiscard]] std::span<const Box> arrivals(std::size_t block) const;
 
