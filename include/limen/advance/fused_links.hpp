@@ -122,7 +122,8 @@ struct FusedLinks {
   }
 
   /// What comes back along a link of a record. Odd steps of a pass read the other array.
-  template <bool InTile, class Source>
+  /// `Among` has the directions that it can have.
+  template <bool InTile, std::uint32_t Among = UINT32_MAX, class Source>
   LIMEN_INLINE static Number returning(const ThePass& pass, Cell cell, const Source& source,
                                        int step, const LinkMap::Row* record, int link,
                                        int direction) {
@@ -135,12 +136,14 @@ struct FusedLinks {
     unrolled<kernel_count<Spec>>([&](auto i) LIMEN_INLINED {
       constexpr std::size_t index = decltype(i)::value;
       if constexpr (link_use<Spec, Number, index>.slot >= 0 &&
+                    (directions_of<KernelOf<Spec, index>> & Among) != 0 &&
                     (!InTile || link_use<Spec, Number, index>.in_tile)) {
         if (item.kernel != index) return;
         auto site = site_of<index>(pass, cell, source);
         site.take_payload(pass.template member<index>().payloads, item.entry);
         site.neighbours = record->head.neighbours;
-        apply_link<KernelOf<Spec, index>>(site, direction, pass.template constants_at<index>(step));
+        apply_link<KernelOf<Spec, index>, Among>(site, direction,
+                                                 pass.template constants_at<index>(step));
         value = static_cast<Number>(site.returning);
       }
     });

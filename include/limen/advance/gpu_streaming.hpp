@@ -67,6 +67,19 @@ struct FusedStep : StreamingCell<Spec, Number> {
     });
   }
 
+  __device__ __forceinline__ static void apply_record(const ThePass& pass, Cell cell,
+                                                      std::uint32_t word, Populations& f) {
+    Links::for_each_recorded(
+        pass, word, [&](const LinkMap::Row* record, int link, int direction) LIMEN_INLINED {
+          const auto value =
+              static_cast<Real<Number>>(recorded(pass, cell, record, link, direction));
+          for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
+            constexpr int q = Links::lattice().opposite(decltype(d)::value);
+            f[q] = direction == d.value ? value : f[q];
+          });
+        });
+  }
+
   // Not inlined, so that rare and long boundaries take no registers from the common path.
   __device__ __attribute__((noinline)) static Number recorded(const ThePass& pass, Cell cell,
                                                               const LinkMap::Row* record, int link,
@@ -92,10 +105,7 @@ __global__ __launch_bounds__(
   if (pass.in_place && word == LinkMap::solid) return;
   auto f = Step::pull(pass, cell, LinkMap::reflected(word));
   if (LinkMap::has_record(word)) {
-    Step::apply_record(pass, word, f,
-                       [&](const LinkMap::Row* record, int link, int direction) LIMEN_INLINED {
-                         return Step::recorded(pass, cell, record, link, direction);
-                       });
+    Step::apply_record(pass, cell, word, f);
   } else if (word > LinkMap::solid) {
     Step::reflect(pass, cell, word, f, 0);
   }

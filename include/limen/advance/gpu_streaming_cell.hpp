@@ -69,20 +69,6 @@ struct StreamingCell {
     });
   }
 
-  /// Takes `returning(record, link, direction)` for each link of a word's record.
-  template <class Returning>
-  __device__ __forceinline__ static void apply_record(const ThePass& pass, std::uint32_t word,
-                                                      Populations& f, const Returning& returning) {
-    Links::for_each_recorded(
-        pass, word, [&](const LinkMap::Row* record, int link, int direction) LIMEN_INLINED {
-          const auto value = static_cast<Real<Number>>(returning(record, link, direction));
-          for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
-            constexpr int q = Links::lattice().opposite(decltype(d)::value);
-            f[q] = direction == d.value ? value : f[q];
-          });
-        });
-  }
-
   struct CollisionSite : MemorySite<Sweep, Number> {
     const Populations before;
     Populations& after;

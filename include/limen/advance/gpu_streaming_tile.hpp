@@ -165,21 +165,27 @@ class StreamingTile {
     if (depth_ <= halo || z < corner_.z) return;
     const Cell cell = marching<dimensions>({column_.x, column_.y, z});
     std::byte* const first = pass_.base(cell) + pass_.next[0];
-    store_from(first, f);
+    store_from<true>(first, f);
     if (pass_.images.inner.contains(cell)) return;
 #pragma unroll 1
     for (int axis = 0; axis < dimensions; ++axis) {
       const std::int64_t image = pass_.images.to_image(axis, cell[axis]);
-      if (image != 0) store_from(first + image, f);
+      if (image != 0) store_from<false>(first + image, f);
     }
   }
 
   /// A second array holds its populations evenly apart. Stepping from one to the next leaves the
   /// compiler no distances to keep, for which a tile has no registers.
+  template <bool Streaming>
   __device__ __forceinline__ void store_from(std::byte* to, const Populations& f) const {
     const std::int64_t apart = pass_.next[1] - pass_.next[0];
     unrolled<Links::size>([&](auto q) LIMEN_INLINED {
-      store_streaming(reinterpret_cast<Number*>(to), static_cast<Number>(f[q.value]));
+      const auto value = static_cast<Number>(f[q.value]);
+      if constexpr (Streaming) {
+        store_streaming(reinterpret_cast<Number*>(to), value);
+      } else {
+        *reinterpret_cast<Number*>(to) = value;
+      }
       to = kept_in_register(to + apart);
     });
   }
@@ -211,10 +217,16 @@ class StreamingTile {
       f[q.value] = static_cast<Real<Number>>(stage.at(-Links::lattice().offset(q.value), q.value));
     });
     if (Records && LinkMap::has_record(word)) {
-      Step::apply_record(
-          pass_, word, f, [&](const LinkMap::Row* record, int link, int direction) LIMEN_INLINED {
-            return Links::template returning<true>(pass_, cell, stage, S, record, link, direction);
-          });
+      // Direction by direction, as the whole tile waits for this thread, and a loop is far slower.
+      const LinkMap::Row* const record = pass_.map.record(word);
+      const std::uint32_t links = record->head.links;
+      for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
+        constexpr std::uint32_t bit = 1U << decltype(d)::value;
+        if ((links & bit) == 0) return;
+        f[Links::lattice().opposite(d.value)] =
+            static_cast<Real<Number>>(Links::template returning<true, bit>(
+                pass_, cell, stage, S, record, set_bits(links & (bit - 1)), d.value));
+      });
     } else if (word > LinkMap::solid) {
       for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
         if (has_bit(word, d.value))

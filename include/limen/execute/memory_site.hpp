@@ -76,10 +76,10 @@ LIMEN_INLINE void sweep_cell(const Job<Kernel>& job, Cell cell,
   Kernel::template apply<Real<Number>>(site, k);
 }
 
-/// Applies a boundary that writes values of its own to the link in a direction.
-template <class Kernel, class Site, class Constants>
+/// Applies a boundary that writes values of its own to the link in a direction, one of `Among`.
+template <class Kernel, std::uint32_t Among = UINT32_MAX, class Site, class Constants>
 LIMEN_INLINE void apply_link(Site& site, int direction, const Constants& k) {
-  with_bit<directions_of<Kernel>>(direction, [&](auto d) LIMEN_INLINED {
+  with_bit<directions_of<Kernel> & Among>(direction, [&](auto d) LIMEN_INLINED {
     constexpr Cell c = offset_of<traits_of<Kernel>.stencil, decltype(d)::value>;
     site.link = c;
     Kernel::template apply<decltype(d)::value, typename Site::Real>(site, k);
