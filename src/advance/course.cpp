@@ -30,8 +30,9 @@ Course<Backend>::Course(const Stepper<Backend>& stepper, const Block<Backend>& w
 }
 
 template <class Backend>
-Tiles Course<Backend>::tiles(Box stored, bool several_steps, int side_by_side) const {
-  TileRequest request{geometry_, several_steps, analysis_.marked, side_by_side};
+Tiles Course<Backend>::tiles(Box stored, bool several_steps, int index, int count) const {
+  const bool late = index >= count - count / 16;
+  TileRequest request{geometry_, several_steps, analysis_.marked, count, late};
   if (std::is_same_v<Backend, Gpu>) request.geometry.size = stored.size();
   return stepper_->tiles(request);
 }
@@ -43,8 +44,8 @@ void Course<Backend>::build_maps() {
                 std::string(": call plan with this block before capturing its steps"));
   }
   synchronize<Backend>();
-  single_ = tiles(geometry_.interior(), false, 1);
-  if (analysis_.why_not_tiled.empty()) several_ = tiles(geometry_.interior(), true, 1);
+  single_ = tiles(geometry_.interior(), false);
+  if (analysis_.why_not_tiled.empty()) several_ = tiles(geometry_.interior(), true);
   try {
     maps_ = std::make_unique<Maps<Backend>>(
         analysis_.streams() ? Maps<Backend>::of_links(geometry_, needed_, kernels_,

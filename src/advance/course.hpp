@@ -66,8 +66,8 @@ class Course {
   void take(Schedule schedule, const Block<Backend>& block, std::int64_t steps,
             StreamView<Backend> stream) const;
 
-  /// For passes that store some of the cells, beside so many others at a time.
-  [[nodiscard]] Tiles tiles(Box stored, bool several_steps, int side_by_side) const;
+  /// For a pass that stores some of the cells, and is number `index` of `count` side by side.
+  [[nodiscard]] Tiles tiles(Box stored, bool several_steps, int index = 0, int count = 1) const;
   /// `ahead` is as in take_passes.
   void pass(const BlockState& block, int ahead, const Tiles& tiles, Box stored,
             const FaceImages& images, StreamView<Backend> stream) const;

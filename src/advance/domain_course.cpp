@@ -224,10 +224,10 @@ typename DomainCourse<Backend>::Round DomainCourse<Backend>::round(const Way& wa
     }
   }
   for (std::vector<Piece>* pieces : {&round.early, &round.late}) {
-    for (Piece& piece : *pieces) {
-      piece.tiles =
-          way.courses[piece.block].tiles(piece.stored, steps > 1, static_cast<int>(pieces->size()));
-    }
+    const auto count = static_cast<int>(pieces->size());
+    int index = 0;
+    for (Piece& piece : *pieces)
+      piece.tiles = way.courses[piece.block].tiles(piece.stored, steps > 1, index++, count);
   }
   return round;
 }

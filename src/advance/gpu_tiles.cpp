@@ -16,7 +16,8 @@ Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const G
 
   // Neighbours that start together drift apart, and then each fetches its halo from memory.
   // A narrow block has fewer of them.
-  const int longest_shared_chunk = size.x <= 128 && size.y <= 128 ? 64 : 52;
+  const int longest_shared_chunk =
+      (size.x <= 128 && size.y <= 128 ? 64 : 52) / (request.late ? 2 : 1);
   const int least_chunks =
       kernel.shares_halos ? std::min(pieces(size.z, longest_shared_chunk), most_chunks) : 1;
 

@@ -27,6 +27,7 @@ struct TileRequest {
   bool several_steps = false;
   bool marked = false;   ///< The pass will have MarkedCells.
   int side_by_side = 1;  ///< How many such passes share the device.
+  bool late = false;     ///< It is among the last of many, whose end all wait for.
 };
 
 /// How a pass is cut up.
