@@ -36,7 +36,7 @@ def draw(rows, path: Path):
     cases = list(dict.fromkeys(row["case"] for row in rows))
     with matplotlib.style.context(["default", STYLE]):
         figure = Figure(figsize=(7.5, 4.6))
-        axes = figure.add_axes((0.3, 0.11, 0.68, 0.87), xscale="log")
+        axes = figure.add_axes((0.34, 0.11, 0.64, 0.87), xscale="log")
         axes.axvline(1, color="0.2", linewidth=1)
         ratios = [table.times_better(row, row["peer"]) for row in rows]
         axes.plot(ratios, [cases.index(row["case"]) for row in rows], "o", alpha=0.7)

@@ -1,5 +1,7 @@
 #include "timing.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -42,7 +44,11 @@ double now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-void hurry() { patience = 0.2; }
+void hurry() {
+  patience = 0.2;
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+}
 
 std::vector<double> median_seconds(const std::vector<Work>& works, const Work& wait) {
   const std::size_t count = works.size();

@@ -11,7 +11,8 @@ using Work = std::function<void()>;
 /// In seconds.
 double now();
 
-/// Cuts the least time that each work is given to a fifth, from now on.
+/// Cuts the least time that each work is given to a fifth, from now on, and keeps the host's freed
+/// memory: a virtual machine may take seconds to map a fresh gigabyte.
 void hurry();
 
 /// The median seconds per call of each work, by the host's clock, so that launch costs count.

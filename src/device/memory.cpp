@@ -1,11 +1,8 @@
-#include <sys/mman.h>
-
 #include <cstdint>
 #include <cstring>
 #include <limen/device/device.hpp>
 #include <limen/device/memory.hpp>
 #include <limen/device/threads.hpp>
-#include <memory>
 #include <new>
 #include <string>
 
@@ -39,15 +36,6 @@ void zero_on_host(void* data, std::size_t bytes) {
   }
 }
 
-/// A sweep walks through dozens of arrays at once, which small pages slow down. It is only a hint.
-void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = std::size_t{2} << 20U;
-  if (std::align(page, page, data, bytes) != nullptr)
-    madvise(data, bytes / page * page, MADV_HUGEPAGE);
-#endif
-}
-
 }  // namespace
 
 void* detail::allocate_zeroed(Cpu /*space*/, std::size_t count, std::size_t element_bytes) {
@@ -56,7 +44,6 @@ void* detail::allocate_zeroed(Cpu /*space*/, std::size_t count, std::size_t elem
   if (data == nullptr) {
     throw Error("cannot allocate " + std::to_string(bytes) + " bytes of host memory");
   }
-  ask_for_huge_pages(data, bytes);
   zero_on_host(data, bytes);
   return data;
 }
