@@ -10,23 +10,23 @@
 
 namespace limen::detail {
 
+inline constexpr std::int64_t longest_run = 1024;
+
 /// On the CPU's threads, calls `body(first, count)` for runs of cells along x that cover a box.
 template <class Body>
 void for_runs(Box box, const Body& body) {
-  constexpr std::int64_t cells_per_item = 1024;
   const std::int64_t count = box.count();
-  parallel_for(
-      StreamView<Cpu>{}, (count + cells_per_item - 1) / cells_per_item, [&](std::int64_t item) {
-        Cell cell = box.cell_at(item * cells_per_item);
-        for (auto left = static_cast<int>(std::min(cells_per_item, count - item * cells_per_item));
-             left > 0;) {
-          const int run = std::min(left, box.end.x - cell.x);
-          body(cell, run);
-          left -= run;
-          cell = cell.y + 1 < box.end.y ? Cell{box.begin.x, cell.y + 1, cell.z}
-                                        : Cell{box.begin.x, box.begin.y, cell.z + 1};
-        }
-      });
+  parallel_for(StreamView<Cpu>{}, (count + longest_run - 1) / longest_run, [&](std::int64_t item) {
+    Cell cell = box.cell_at(item * longest_run);
+    for (auto left = static_cast<int>(std::min(longest_run, count - item * longest_run));
+         left > 0;) {
+      const int run = std::min(left, box.end.x - cell.x);
+      body(cell, run);
+      left -= run;
+      cell = cell.y + 1 < box.end.y ? Cell{box.begin.x, cell.y + 1, cell.z}
+                                    : Cell{box.begin.x, box.begin.y, cell.z + 1};
+    }
+  });
 }
 
 template <class Body>

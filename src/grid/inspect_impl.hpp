@@ -48,6 +48,27 @@ std::uint64_t Inspect<Backend>::checksum(const BlockState& block, const StoredFi
   return reduce_cells<Backend>(block.geometry, domain, 0, hash, Plus{});
 }
 
+/// Whether any cell's value, in the domain or not, has all these bits. Quick, as it goes by rows.
+template <class Word>
+bool any_on_cpu(const Values& values, Cell size, std::uint64_t bits) {
+  const auto mask = static_cast<Word>(bits);
+  const std::int64_t step = values.byte_strides().x;
+  const auto in_row = [&](std::int64_t y, std::int64_t k, std::int64_t z) {
+    const std::byte* const row =
+        values.address({0, static_cast<int>(y), static_cast<int>(z)}, static_cast<int>(k));
+    const auto scan = [&](std::int64_t stride) {
+      int found = 0;
+      for (int x = 0; x < size.x; ++x)
+        found |= (Values::read_as<Word>(row + x * stride) & mask) == mask;
+      return found;
+    };
+    return step == sizeof(Word) ? scan(sizeof(Word)) : scan(step);
+  };
+  return parallel_reduce(StreamView<Cpu>{},
+                         IndexBox<3>{.end = {size.y, values.components(), size.z}}, 0, in_row,
+                         Maximum{}) != 0;
+}
+
 template <class Backend>
 void Inspect<Backend>::check_finite(const BlockState& block, const StoredField& field,
                                     CellSet domain) {
@@ -56,6 +77,12 @@ void Inspect<Backend>::check_finite(const BlockState& block, const StoredField& 
   const Box interior = block.geometry.interior();
   const int bytes = field.element->bytes;
   const std::uint64_t exponent = bytes == 2 ? 0x7c00U : bytes == 4 ? 0x7f800000U : 0x7ffULL << 52U;
+  if constexpr (std::is_same_v<Backend, Cpu>) {
+    const auto any = bytes == 2   ? any_on_cpu<std::uint16_t>
+                     : bytes == 4 ? any_on_cpu<std::uint32_t>
+                                  : any_on_cpu<std::uint64_t>;
+    if (!any(values, block.geometry.size, exponent)) return;
+  }
   const auto index_if_bad = [=] LIMEN_HOST_DEVICE(Cell cell) {
     bool bad = false;
     for (int k = 0; k < values.components(); ++k)

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstring>
+#include <span>
+#include <vector>
 
 #include <limen/device/device.hpp>
+#include <limen/grid/staging.hpp>
 #include <limen/grid/transfer.hpp>
 
 #include "cell_loop.hpp"
@@ -12,7 +15,8 @@
 
 namespace limen::detail {
 
-/// One component of some cells as a dense array, or with a `step` of 0 as one value for all.
+/// One component of some cells as a dense array, or with a `step` of 0 as `longest_run` copies of a
+/// value for all.
 struct Dense {
   std::byte* first;
   Box cells;
@@ -30,12 +34,11 @@ void copy_component(const Values& values, int component, Dense dense, int bytes,
   const int parts = values.parts();
   const Box held = common(values.held(component * parts), dense.cells);
   const bool by_rows = to_field || held.count() == dense.cells.count();
-  if (std::is_same_v<Backend, Cpu> && by_rows && dense.step != 0 &&
-      values.byte_strides().x == dense.step) {
+  if (std::is_same_v<Backend, Cpu> && by_rows && values.byte_strides().x == bytes * parts) {
     return for_runs(held, [&](Cell first, int count) {
       std::byte* const own = values.address(first, component * parts);
       std::memcpy(to_field ? own : dense.at(first), to_field ? dense.at(first) : own,
-                  static_cast<std::size_t>(count * dense.step));
+                  static_cast<std::size_t>(count * bytes * parts));
     });
   }
   for_cells(StreamView<Backend>{}, to_field ? held : dense.cells, [=] LIMEN_HOST_DEVICE(Cell cell) {
@@ -98,12 +101,15 @@ void Transfer<Backend>::upload(const BlockState& block, const StoredField& field
 
 template <class Backend>
 void Transfer<Backend>::fill(const BlockState& block, const StoredField& field, const void* value) {
-  Buffer<std::byte, Backend> one(static_cast<std::size_t>(field.element_bytes()));
+  const std::span one(static_cast<const std::byte*>(value),
+                      static_cast<std::size_t>(field.element_bytes()));
+  std::vector<std::byte> copies;
+  for (int k = 0; k < longest_run; ++k) copies.insert(copies.end(), one.begin(), one.end());
+  auto run = to_backend<Backend>(copies);
   synchronize<Backend>();
-  copy(one.data(), static_cast<const std::byte*>(value), one.size(), StreamView<Backend>{});
   for (int k = 0; k < field.components; ++k)
     set_component<Backend>(block, field, k,
-                           {one.data(), block.geometry.with_ghosts(field.ghost), 0});
+                           {run.data(), block.geometry.with_ghosts(field.ghost), 0});
   synchronize<Backend>();
 }
 

@@ -68,18 +68,19 @@ class Values {
     }
   }
 
- private:
-  [[nodiscard]] LIMEN_INLINE Place place(int component) const {
-    const int k = component >> (parts_ - 1);
-    return in_place_ ? places_[k] : Place{{}, k};
-  }
-
   template <class Word>
   LIMEN_INLINE static Word read_as(const std::byte* from) {
     Word word{};
     __builtin_memcpy(&word, __builtin_assume_aligned(from, sizeof(Word)), sizeof(Word));
     return word;
   }
+
+ private:
+  [[nodiscard]] LIMEN_INLINE Place place(int component) const {
+    const int k = component >> (parts_ - 1);
+    return in_place_ ? places_[k] : Place{{}, k};
+  }
+
   template <class Word>
   LIMEN_INLINE static void write_as(std::byte* to, Word word) {
     __builtin_memcpy(__builtin_assume_aligned(to, sizeof(Word)), &word, sizeof(Word));

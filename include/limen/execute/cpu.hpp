@@ -12,6 +12,27 @@
 
 namespace limen::detail {
 
+/// A list's values lie too far apart for the processor to foresee them.
+inline constexpr std::uint32_t entries_ahead = 48;
+
+/// Asks for what the link in direction D will read and write.
+template <class Kernel, class Number, int D>
+LIMEN_INLINE void prefetch_link(const Job<Kernel>& job, Cell cell) {
+  const auto prefetch = [&]<const auto & Accesses>() LIMEN_INLINED {
+    unrolled<Accesses.size()>([&](auto i) LIMEN_INLINED {
+      constexpr Access at = Accesses[decltype(i)::value];
+      if constexpr (has_bit(at.directions, D))
+        __builtin_prefetch(job.template address<Number, at.slot, at.component>(cell, at.offset));
+    });
+  };
+  // A rule that reads a whole cell has enough loads under way by itself.
+  if constexpr (std::ranges::count_if(Kernel::reads,
+                                      [](Access at) { return has_bit(at.directions, D); }) <= 4) {
+    prefetch.template operator()<Kernel::reads>();
+    prefetch.template operator()<Kernel::writes>();
+  }
+}
+
 // The arguments are copies, so that the compiler knows that no store changes them.
 template <class Kernel, class Number>
 void apply_entries(const Job<Kernel> job, const ListRange list, std::uint32_t begin,
@@ -27,6 +48,8 @@ void apply_entries(const Job<Kernel> job, const ListRange list, std::uint32_t be
       // A loop for each direction, whose addresses then differ by constants.
       with_bit<directions_of<Kernel>>(direction, [&](auto d) LIMEN_INLINED {
         take([&](const auto& entry) LIMEN_INLINED {
+          prefetch_link<Kernel, Number, decltype(d)::value>(
+              job, list.entries.cell(std::min(begin + entries_ahead, last - 1)));
           MemorySite<Kernel, Number> site{entry};
           site.link = offset_of<traits_of<Kernel>.stencil, decltype(d)::value>;
           Kernel::template apply<decltype(d)::value, Real<Number>>(site, k);

@@ -106,15 +106,8 @@ class RowSweep {
   }
 
   void run(Box box) const {
-    for_each_row(box, [&](Box row) {
-      Cell cell = row.begin;
-      const auto fills = [&](int lanes) { return contiguous_ && row.end.x - cell.x >= lanes; };
-#ifdef __AVX__
-      if (fills(line) && suits_wide_vectors(row.size().x)) cell.x = wide_vectors(cell, row.end.x);
-#endif
-      if (fills(line / 2)) cell.x = narrow_vectors(cell, row.end.x);
-      if (cell.x < row.end.x) single_cells(cell, row.end.x);
-    });
+    // Where vectors cannot overlap, a row's last cells follow while it is in cache.
+    repeatable_ ? take_rows(box) : for_each_row(box, [&](Box row) { take_rows(row); });
     if (streams_) finish_streaming();
   }
 
@@ -184,20 +177,40 @@ class RowSweep {
     return streams_ && begin % line == 0 && 3 * (end - last) <= last - begin ? last : 0;
   }
 
-  /// Returns the first cell that is left over.
+  void take_rows(Box box) const {
+    const auto fills = [&](int lanes) { return contiguous_ && box.size().x >= lanes; };
+#ifdef __AVX__
+    if (fills(line) && suits_wide_vectors(box.size().x)) box.begin.x = wide_vectors(box);
+#endif
+    if (fills(line / 2)) box.begin.x = narrow_vectors(box);
+    if (box.begin.x < box.end.x) single_cells(box);
+  }
+
+  /// Returns the first x that is left over.
   template <int Lanes>
-  [[nodiscard]] LIMEN_INLINE int vectors(Cell first, int end) const {
+  [[nodiscard]] LIMEN_INLINE int vectors(Box box) const {
     const auto k = k_;  // a copy, so that the compiler knows that no store changes it
+    // What the whole vectors leave, a last one takes by overlapping them.
+    const int whole = box.end.x - box.size().x % Lanes;
+    const int streamed =
+        end_of_streaming(box.begin.x, whole == box.end.x ? whole : box.end.x - Lanes, box.end.x);
+    const int end = repeatable_ ? box.end.x : whole;
+    for_each_row(box, [&](Box row) LIMEN_INLINED {
+      row_of_vectors<Lanes>(row.begin, streamed, whole, end, k);
+    });
+    return end;
+  }
+
+  /// Along x come streamed lines, then whole vectors, then one that overlaps them.
+  template <int Lanes>
+  LIMEN_INLINE void row_of_vectors(Cell first, int streamed, int whole, int end,
+                                   const ConstantsOf<Kernel, Number>& k) const {
     const Sources sources = sources_.moved(job_, first.y, first.z);
     const Targets targets = targets_.moved(job_, first.y, first.z);
     alignas(line_bytes) std::array<std::array<Number, line>, write_count<Kernel>> results;
     Targets staging;
     for (std::size_t w = 0; w < results.size(); ++w) staging.first[w] = results[w].data();
 
-    // What the whole vectors leave, a last one takes by overlapping them.
-    const int whole = end - (end - first.x) % Lanes;
-    const int streamed = end_of_streaming(first.x, whole == end ? end : end - Lanes, end);
-    if (!repeatable_) end = whole;
     for (int x = streamed; streamed > 0 && x < end; x += line) targets.prefetch(x);
 
     const auto take = [&](int begin, int last, bool staged) LIMEN_INLINED {
@@ -229,7 +242,6 @@ class RowSweep {
     // The line of the ghost cells, which belongs to no vector.
     sources.prefetch((whole | (line - 1)) + ahead);
     if (streamed == 0) targets.prefetch((whole | (line - 1)) + ahead);
-    return end;
   }
 
 #ifdef __AVX__
@@ -240,18 +252,20 @@ class RowSweep {
            __builtin_cpu_supports("avx512dq");
   }
   [[nodiscard, gnu::noinline, gnu::target("avx512vl,avx512bw,avx512dq")]] int wide_vectors(
-      Cell first, int end) const {
-    return vectors<line>(first, end);
+      Box box) const {
+    return vectors<line>(box);
   }
 #endif
-  [[nodiscard, gnu::noinline]] int narrow_vectors(Cell first, int end) const {
-    return vectors<line / 2>(first, end);
-  }
+  [[nodiscard, gnu::noinline]] int narrow_vectors(Box box) const { return vectors<line / 2>(box); }
 
-  [[gnu::noinline]] void single_cells(Cell first, int end) const {
-    const Sources sources = sources_.moved(job_, first.y, first.z);
-    const Targets targets = targets_.moved(job_, first.y, first.z);
-    for (int x = first.x; x < end; ++x) apply<false>(first, sources, targets, x, x, k_);
+  [[gnu::noinline]] void single_cells(Box box) const {
+    const auto k = k_;
+    for_each_row(box, [&](Box row) LIMEN_INLINED {
+      const Sources sources = sources_.moved(job_, row.begin.y, row.begin.z);
+      const Targets targets = targets_.moved(job_, row.begin.y, row.begin.z);
+      for (int x = row.begin.x; x < row.end.x; ++x)
+        apply<false>(row.begin, sources, targets, x, x, k);
+    });
   }
 
   Job<Kernel> job_;
