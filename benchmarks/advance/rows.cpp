@@ -67,7 +67,7 @@ class Problem {
     ours.set_schedule(chosen);
     std::vector<std::pair<Schedule, int>> forced;
     if (chosen == Schedule::automatic) {
-      ours.advance(block, 3 * steps, stream);  // time for its trial
+      ours.advance(block, std::max(3 * steps, 150), stream);  // time for its trial
       for (const Schedule schedule : {Schedule::lists, Schedule::fused, Schedule::tiled}) {
         auto other = make();
         if (!is_legal(other, schedule)) continue;
@@ -99,12 +99,12 @@ class Problem {
 
  private:
   /// Enough to hide a call's set-up, in a multiple of every likely pass: on a GPU, at least about
-  /// 3e9 cell updates. Plain stencils take more steps, as theirs are short.
+  /// 3e9 cell updates. Plain stencils take more steps, as theirs are short. The survey takes fewer.
   [[nodiscard]] int steps_per_call() const {
-    if (std::is_same_v<Backend, Cpu>) return 50;
+    if (std::is_same_v<Backend, Cpu>) return hurried() ? 26 : 50;
     const std::int64_t least = lattice_.size == 0 ? 4 : 1;
-    return 24 * static_cast<int>(
-                    std::clamp<std::int64_t>((1U << 27U) / block.interior().count(), least, 50));
+    return 24 * static_cast<int>(std::clamp<std::int64_t>(
+                    (1U << (hurried() ? 23U : 27U)) / block.interior().count(), least, 50));
   }
 
   template <class Ours>
@@ -309,17 +309,17 @@ void add_survey(Report& report) {
     survey<Backend>(report, name, extent, measure);
   };
   constexpr bool gpu = std::is_same_v<Backend, Gpu>;
-  const Extent odd = gpu ? Extent{181, 203, 157} : Extent{101, 93, 87};
+  const Extent odd = gpu ? Extent{181, 203, 157} : Extent{91, 83, 77};
   row("advance, cavity f16", odd, cavity<CavityHalfKernel, Half, Backend>());
   row("advance, cavity f32", odd, cavity<CavityKernel, float, Backend>());
   row("advance, cavity f64", odd, cavity<CavityDoubleKernel, double, Backend>());
   row("advance, cavity f32", {23, 19, 21}, cavity<CavityKernel, float, Backend>());
   row("advance, cavity D2Q9", {1531, 997}, cavity<CavityD2Q9Kernel, float, Backend>("TrtD2Q9"));
   row("advance, heat in a box", {23, 19, 21}, heated_box<Backend>);
-  row("advance, Robin spheres", {181, 203, 157}, cooled_pack<Backend>);
+  row("advance, Robin spheres", gpu ? odd : Extent{151, 133, 127}, cooled_pack<Backend>);
   row("bind and plan, spheres", usual<Backend>(256), new_map<Backend>);
-  add_growth<OwnFlow, Backend>(report, "ten times, flow", gpu ? 640 : 416);
-  add_growth<OwnHeat, Backend>(report, "ten times, heat", gpu ? 1280 : 1024);
+  add_growth<OwnFlow, Backend>(report, "ten times, flow", gpu ? 640 : 352);
+  add_growth<OwnHeat, Backend>(report, "ten times, heat", gpu ? 1280 : 896);
 }
 
 }  // namespace

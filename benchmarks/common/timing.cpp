@@ -50,6 +50,8 @@ void hurry() {
   mallopt(M_TRIM_THRESHOLD, -1);
 }
 
+bool hurried() { return patience < 1; }
+
 std::vector<double> median_seconds(const std::vector<Work>& works, const Work& wait) {
   const std::size_t count = works.size();
   std::vector<int> calls(count);

@@ -15,6 +15,8 @@ double now();
 /// memory: a virtual machine may take seconds to map a fresh gigabyte.
 void hurry();
 
+bool hurried();
+
 /// The median seconds per call of each work, by the host's clock, so that launch costs count.
 /// `wait` returns once all queued work is done.
 std::vector<double> median_seconds(const std::vector<Work>& works, const Work& wait);

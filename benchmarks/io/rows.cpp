@@ -72,10 +72,10 @@ auto timed(Task task, Cell blocks) {
 
 template <class Backend>
 void add_survey(Report& report) {
-  survey<Backend>(report, "checkpoint", {80, 80, 80}, timed<Backend>(Task::checkpoint, {1, 1, 1}));
-  survey<Backend>(report, "restart", {80, 80, 80}, timed<Backend>(Task::restart, {1, 1, 1}));
-  survey<Backend>(report, "image", {144, 144, 144}, timed<Backend>(Task::image, {1, 1, 1}));
-  survey<Backend>(report, "image, 2x2x2 blocks of", {144, 144, 144},
+  survey<Backend>(report, "checkpoint", {64, 64, 64}, timed<Backend>(Task::checkpoint, {1, 1, 1}));
+  survey<Backend>(report, "restart", {64, 64, 64}, timed<Backend>(Task::restart, {1, 1, 1}));
+  survey<Backend>(report, "image", {112, 112, 112}, timed<Backend>(Task::image, {1, 1, 1}));
+  survey<Backend>(report, "image, 2x2x2 blocks of", {112, 112, 112},
                   timed<Backend>(Task::image, {2, 2, 2}));
 }
 

@@ -133,7 +133,7 @@ struct Pack {
 template <class Backend>
 void add_set_up(Report& report) {
   using Given = Pack<Backend>;
-  // Work that the host does gets the CPU's size on both back ends.
+  // Work that the host does gets a smaller block.
   const auto rows_on = [&](Extent large) {
     return [&report, large](const char* name, Result (*measure)(Given&)) {
       survey<Backend>(report, name, large, [&](Extent extent) {
@@ -143,7 +143,7 @@ void add_set_up(Report& report) {
     };
   };
   const auto row = rows_on(usual<Backend>(256));
-  const auto host_row = rows_on(usual<Cpu>(256));
+  const auto host_row = rows_on({96, 96, 96});
 
   row("allocation", [](Given& p) {
     return moving<Backend>(8 * p.floats(), [&] {

@@ -271,8 +271,12 @@ Tally Bindings<Backend>::tally(const BlockState& block, bool by_body) const {
   const Binding<Backend>& binding = of(block);
   const std::uint32_t entries = binding.list.entries().size();
   const std::uint32_t bodies = by_body ? binding.body_count : 1;
-  const std::uint32_t copies =
-      std::clamp(entries / entries_per_copy / bodies, 1U, Tally::most_copies);
+  // The host clears and adds up every copy of every body. Each CPU thread needs one.
+  const std::uint32_t most =
+      std::is_same_v<Backend, Gpu>
+          ? std::clamp(Tally::most_copies / bodies, 1U, 32U)
+          : std::max(Tally::most_copies / bodies, static_cast<std::uint32_t>(thread_count()));
+  const std::uint32_t copies = std::clamp(entries / entries_per_copy / bodies, 1U, most);
   return {.bodies = by_body ? binding.bodies.data() : nullptr,
           .body_count = bodies,
           .copies = entries == 0 ? 0 : copies,

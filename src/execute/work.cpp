@@ -61,14 +61,17 @@ void cut_into_slabs(Box box, const Tiling& tiling, Callback<const Slab&> visit) 
   visit(slab);
 }
 
-Tiling cpu_tiling(Box box) {
+Tiling cpu_tiling(Box box, std::size_t accesses) {
   constexpr int cell_bytes = 32;  // three planes of doubles are read, and one is written
   const Cell size = box.size();
   const auto plane = static_cast<int>(cpu_caches().per_core / cell_bytes);
   const int width = std::clamp(size.x, 1, plane / 8);
   Cell packet{width, std::clamp(size.y, 1, plane / width), std::clamp(size.z, 1, 32)};
+  // In accesses: fewer are not worth waking any thread for, and fewer not worth a packet.
+  const auto cost = static_cast<std::int64_t>(std::max<std::size_t>(accesses, 1));
+  if (box.count() < (1 << 17) / cost) return {size, 1};
   const std::int64_t share =
-      std::max(box.count() / (std::int64_t{16} * thread_count()), least_cells_per_thread);
+      std::max(box.count() / (std::int64_t{16} * thread_count()), (1 << 14) / cost);
   while (Box{{}, packet}.count() > share && packet.y * packet.z > 1) {
     int& longer = packet.z > 1 ? packet.z : packet.y;
     longer = (longer + 1) / 2;

@@ -33,14 +33,18 @@ LIMEN_INLINE void prefetch_link(const Job<Kernel>& job, Cell cell) {
   }
 }
 
-// The arguments are copies, so that the compiler knows that no store changes them.
+/// A unit takes its part of each segment. Those parts lie close together, and cost all units alike.
+/// The arguments are copies, so that the compiler knows that no store changes them.
 template <class Kernel, class Number>
-void apply_entries(const Job<Kernel> job, const ListRange list, std::uint32_t begin,
-                   std::uint32_t end, const ConstantsOf<Kernel, Number> k) {
-  for (std::size_t segment = list.entries.segment(begin); begin < end; ++segment) {
+void apply_entries(const Job<Kernel> job, const ListRange list, std::uint64_t unit,
+                   const ConstantsOf<Kernel, Number> k) {
+  for (std::size_t segment = 0; segment < segment_count; ++segment) {
+    const std::uint32_t first = list.entries.first[segment];
+    const std::uint32_t end = list.entries.first[segment + 1];
+    if (first == end || first < list.begin || end > list.end) continue;
     const auto direction = static_cast<int>(segment % segments_per_part);
-    const std::uint32_t last = std::min(end, list.entries.first[segment + 1]);
-    if (begin >= last) continue;
+    auto begin = static_cast<std::uint32_t>(first + (end - first) * unit / list.units);
+    const auto last = static_cast<std::uint32_t>(first + (end - first) * (unit + 1) / list.units);
     const auto take = [&](const auto& apply) LIMEN_INLINED {
       for (; begin < last; ++begin) apply(entry_site<Kernel, Number>(job, list, begin));
     };
@@ -49,7 +53,7 @@ void apply_entries(const Job<Kernel> job, const ListRange list, std::uint32_t be
       with_bit<directions_of<Kernel>>(direction, [&](auto d) LIMEN_INLINED {
         take([&](const auto& entry) LIMEN_INLINED {
           prefetch_link<Kernel, Number, decltype(d)::value>(
-              job, list.entries.cell(std::min(begin + entries_ahead, last - 1)));
+              job, list.entries.cell(std::min(begin + entries_ahead, end - 1)));
           MemorySite<Kernel, Number> site{entry};
           site.link = offset_of<traits_of<Kernel>.stencil, decltype(d)::value>;
           Kernel::template apply<decltype(d)::value, Real<Number>>(site, k);
@@ -66,13 +70,33 @@ void sweep_rim(const Job<Kernel> job, Box box, const ConstantsOf<Kernel, Number>
   for_each_cell(box, [&](Cell cell) { sweep_rim_cell<Kernel, Number>(job, cell, k); });
 }
 
+/// Each thread takes its part of each slab, as a cell of a thin slab costs more than one of a
+/// thick.
+template <class Kernel, class Take>
+void for_each_unit(const OneBlock<Kernel>& source, StreamView<Cpu> stream, const Take& take) {
+  const std::int64_t threads = std::min<std::int64_t>(source.units, thread_count());
+  parallel_for(stream, threads, [&](std::int64_t thread) {
+    for (std::uint32_t first = 0; first < source.units; first += source.work(first).units) {
+      const std::int64_t units = source.work(first).units;
+      const std::int64_t part = (thread + first) % threads;  // small slabs go to different threads
+      for (std::int64_t unit = units * part / threads; unit < units * (part + 1) / threads; ++unit)
+        take(first + static_cast<std::uint32_t>(unit));
+    }
+  });
+}
+
+template <class Kernel, class Take>
+void for_each_unit(const ManyBlocks<Kernel>& source, StreamView<Cpu> stream, const Take& take) {
+  parallel_for(stream, source.units,
+               [&](std::int64_t unit) { take(static_cast<std::uint32_t>(unit)); });
+}
+
 template <>
 struct Loops<Cpu> {
   template <class Kernel, class Number, class Source>
   static void run(const Source& source, const ConstantsOf<Kernel, Number>& k,
                   StreamView<Cpu> stream) {
-    parallel_for(stream, source.units, [&](std::int64_t index) {
-      const auto unit = static_cast<std::uint32_t>(index);
+    for_each_unit(source, stream, [&](std::uint32_t unit) {
       const Work<Kernel>& work = source.work(unit);
       if constexpr (is_sweep<Kernel>) {
         const Cell corner = work.corner(unit - work.first_unit);
@@ -85,9 +109,7 @@ struct Loops<Cpu> {
         const RowSweep<Kernel, Number> sweep(source.job(unit), source.rows, k, cells);
         sweep.run(box);
       } else {
-        const std::uint32_t begin = work.first_entry(unit);
-        apply_entries<Kernel, Number>(source.job(unit), work, begin,
-                                      std::min(begin + work.entries_per_unit, work.end), k);
+        apply_entries<Kernel, Number>(source.job(unit), work, unit - work.first_unit, k);
       }
     });
   }

@@ -44,8 +44,9 @@ struct Slab {
 /// Covers a box with slabs whose items 32 bits can count.
 void cut_into_slabs(Box box, const Tiling& tiling, Callback<const Slab&> visit);
 
-/// Packets that keep a stencil's rows in cache, and are enough for all threads.
-Tiling cpu_tiling(Box box);
+/// Packets that keep a stencil's rows in cache, and are enough for all threads. `accesses` counts
+/// a cell's loads and stores.
+Tiling cpu_tiling(Box box, std::size_t accesses);
 
 /// One array per number of the payload, or one value of each for all entries.
 struct PayloadArrays {
