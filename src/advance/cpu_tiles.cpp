@@ -21,6 +21,9 @@ namespace limen::detail {
 
 namespace {
 
+/// Fewer cells are not worth waking a thread for.
+constexpr std::int64_t least_cells_per_thread = 2048;
+
 struct Span {
   int begin = 0;
   int end = 0;

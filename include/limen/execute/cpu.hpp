@@ -43,24 +43,35 @@ void apply_entries(const Job<Kernel> job, const ListRange list, std::uint64_t un
     const std::uint32_t end = list.entries.first[segment + 1];
     if (first == end || first < list.begin || end > list.end) continue;
     const auto direction = static_cast<int>(segment % segments_per_part);
-    auto begin = static_cast<std::uint32_t>(first + (end - first) * unit / list.units);
+    const auto begin = static_cast<std::uint32_t>(first + (end - first) * unit / list.units);
     const auto last = static_cast<std::uint32_t>(first + (end - first) * (unit + 1) / list.units);
-    const auto take = [&](const auto& apply) LIMEN_INLINED {
-      for (; begin < last; ++begin) apply(entry_site<Kernel, Number>(job, list, begin));
-    };
     if constexpr (traits_of<Kernel>.kind == Kind::link && traits_of<Kernel>.adds == End::none) {
       // A loop for each direction, whose addresses then differ by constants.
       with_bit<directions_of<Kernel>>(direction, [&](auto d) LIMEN_INLINED {
-        take([&](const auto& entry) LIMEN_INLINED {
+        for (std::uint32_t entry = begin; entry < last; ++entry) {
           prefetch_link<Kernel, Number, decltype(d)::value>(
-              job, list.entries.cell(std::min(begin + entries_ahead, end - 1)));
-          MemorySite<Kernel, Number> site{entry};
+              job, list.entries.cell(std::min(entry + entries_ahead, end - 1)));
+          MemorySite<Kernel, Number> site{entry_site<Kernel, Number>(job, list, entry)};
           site.link = offset_of<traits_of<Kernel>.stencil, decltype(d)::value>;
           Kernel::template apply<decltype(d)::value, Real<Number>>(site, k);
-        });
+        }
       });
     } else {
-      take([&](const auto& entry) LIMEN_INLINED { apply_entry(entry, list, begin, direction, k); });
+      // A row's entries follow each other, so only the first takes divisions to find.
+      for (std::uint32_t entry = begin; entry < last;) {
+        const Cell start = list.entries.cell(entry);
+        const std::uint32_t index = list.entries.cells[entry];
+        const std::uint32_t rest =
+            list.entries.rows != nullptr
+                ? 0
+                : list.entries.row_length.divisor() -
+                      static_cast<std::uint32_t>(start.x - list.entries.corner.x);
+        do {
+          auto site = entry_site<Kernel, Number>(job, list, entry);
+          site.cell = start + Cell{static_cast<int>(list.entries.cells[entry] - index), 0, 0};
+          apply_entry(site, list, entry, direction, k);
+        } while (++entry < last && list.entries.cells[entry] - index < rest);
+      }
     }
   }
 }

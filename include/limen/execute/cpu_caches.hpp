@@ -12,9 +12,6 @@ namespace limen::detail {
 
 inline constexpr int line_bytes = 64;
 
-/// Fewer cells are not worth waking a thread for.
-inline constexpr std::int64_t least_cells_per_thread = 2048;
-
 /// In bytes; typical sizes where the system does not tell.
 struct Caches {
   std::int64_t per_core;
