@@ -38,7 +38,7 @@ void copy_component(const Values& values, int component, Dense dense, int bytes,
     return for_runs(held, [&](Cell first, int count) {
       std::byte* const own = values.address(first, component * parts);
       std::memcpy(to_field ? own : dense.at(first), to_field ? dense.at(first) : own,
-                  static_cast<std::size_t>(count * bytes * parts));
+                  static_cast<std::size_t>(std::int64_t{count} * bytes * parts));
     });
   }
   for_cells(StreamView<Backend>{}, to_field ? held : dense.cells, [=] LIMEN_HOST_DEVICE(Cell cell) {

@@ -70,7 +70,8 @@ void apply_entries(const Job<Kernel> job, const ListRange list, std::uint64_t un
           auto site = entry_site<Kernel, Number>(job, list, entry);
           site.cell = start + Cell{static_cast<int>(list.entries.cells[entry] - index), 0, 0};
           apply_entry(site, list, entry, direction, k);
-        } while (++entry < last && list.entries.cells[entry] - index < rest);
+          ++entry;
+        } while (entry < last && list.entries.cells[entry] - index < rest);
       }
     }
   }
