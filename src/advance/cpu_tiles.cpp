@@ -21,8 +21,8 @@ namespace limen::detail {
 
 namespace {
 
-/// Fewer cells are not worth waking a thread for.
-constexpr std::int64_t least_cells_per_thread = 2048;
+/// Less of a field is not worth waking a thread for.
+constexpr std::int64_t least_bytes_per_thread = 64 << 10;
 
 struct Span {
   int begin = 0;
@@ -181,8 +181,9 @@ Tiles choose_cpu_tiles(const Geometry& geometry, std::size_t cell_bytes, int rea
                        bool several_steps) {
   constexpr int most_steps = 25;  // by then, memory no longer limits the speed
   const Cell size = geometry.dimensions == 3 ? geometry.size : marching<2>(geometry.size);
-  const auto threads = static_cast<int>(std::clamp<std::int64_t>(
-      geometry.interior().count() / least_cells_per_thread, 1, thread_count()));
+  const std::int64_t bytes = geometry.interior().count() * static_cast<std::int64_t>(cell_bytes);
+  const auto threads =
+      static_cast<int>(std::clamp<std::int64_t>(bytes / least_bytes_per_thread, 1, thread_count()));
 
   // A front holds `reach` planes of a strip for each step, and one more, in both arrays.
   const Caches& caches = cpu_caches();

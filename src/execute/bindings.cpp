@@ -106,8 +106,11 @@ ListRange Bindings<Backend>::range(const BlockState& block, Part part) const {
   const Binding<Backend>& binding = of(block);
   const Entries& entries = binding.list.entries();
   const std::uint32_t count = entries.end(part) - entries.begin(part);
-  const auto per_unit =
-      static_cast<std::uint32_t>(std::is_same_v<Backend, Gpu> ? facts_->traits.threads : 2048);
+  // Even a short list is shared, as its cells lie in the caches of the threads that swept them.
+  const std::uint32_t per_unit =
+      std::is_same_v<Backend, Gpu>
+          ? static_cast<std::uint32_t>(facts_->traits.threads)
+          : std::clamp(count / static_cast<std::uint32_t>(thread_count()) + 1, 128U, 2048U);
   return {binding.payloads,
           entries.begin(part),
           entries.end(part),
