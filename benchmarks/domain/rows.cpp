@@ -122,7 +122,7 @@ auto overlap(int axis, Schedule schedule, bool gpu_memory) {
     const double added = pass * millions * (1 / result.ours - 1 / result.peer);
     result.note = rounded(static_cast<double>(traffic.sent_bytes) / 1e3) + " kB take " +
                   rounded(alone * 1e6) + " us alone and add " + rounded(added * 1e6) + ": " +
-                  rounded(100 * (1 - added / alone)) + "% hidden";
+                  rounded(100 * std::max(1 - added / alone, 0.0)) + "% hidden";
     if (!gpu_memory)
       result.note +=
           "; pinned copies " + rounded(pinned_bandwidth(traffic.sent_bytes) / 1e9) + " GB/s";
