@@ -7,9 +7,6 @@
 # traps, square roots and selects vectorise; neither flag changes a result.
 set(arithmetic -ffp-contract=off -fno-math-errno -fno-trapping-math)
 set(warnings -Wall -Wextra -Wconversion $<$<BOOL:${LIMEN_WERROR}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
-  list(APPEND warnings -Wno-restrict)  # g++ 12 reports an overlap in any "x" + std::string
-endif()
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT LIMEN_WERROR)
   set(warnings "")
 endif()
@@ -22,9 +19,12 @@ endif()
 set(host_flags ${arithmetic} ${warnings} ${processor} -fopenmp-simd)
 set(hip_flags ${host_flags})
 # With -fopenmp-simd, clang 15 crashes on HIP or calls the OpenMP runtime from kernels.
-list(REMOVE_ITEM hip_flags -fopenmp-simd -Wno-restrict)
+list(REMOVE_ITEM hip_flags -fopenmp-simd)
 set(nvcc_flags ${host_flags})
 list(FILTER nvcc_flags EXCLUDE REGEX Werror)
+if(CMAKE_CUDA_HOST_COMPILER_VERSION MATCHES "^12\\.")
+  list(APPEND nvcc_flags -Wno-restrict)  # g++ 12 reports an overlap in any "x" + std::string
+endif()
 list(TRANSFORM nvcc_flags PREPEND -Xcompiler=)
 # No --expt-relaxed-constexpr: with it nvcc 13 silently drops std::complex arithmetic in kernels.
 list(APPEND nvcc_flags --fmad=false $<$<BOOL:${LIMEN_WERROR}>:--Werror=all-warnings>)

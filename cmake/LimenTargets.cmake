@@ -1,10 +1,11 @@
 # Functions that declare limen's libraries and programs.
 
 # Adds sources to a target, with limen's flags. The GPU compiler takes .cu files; where there is
-# none, they are plain C++.
+# none, they are plain C++. They and all that they include are C++20, as far as nvcc 13.0 goes.
 function(limen_target_sources target)
   target_sources(${target} PRIVATE ${ARGN})
   target_link_libraries(${target} PRIVATE limen::options)
+  target_compile_features(${target} PRIVATE cxx_std_23)
   set_target_properties(${target} PROPERTIES CXX_SCAN_FOR_MODULES OFF)
 
   set(gpu_sources ${ARGN})

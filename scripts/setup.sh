@@ -69,7 +69,7 @@ def extra(name):
         yield from extra(entry[6:-1]) if entry.startswith("limen[") else [entry]
 extras = [entry for name in sys.argv[1:] for entry in extra(name)]
 # Configuring reads the specs of the tests, which import NumPy.
-print("cmake>=3.28", "ninja", "numpy", *project["dependencies"], *extras, sep="\n")
+print("cmake>=4.4", "ninja", "numpy", *project["dependencies"], *extras, sep="\n")
 PYTHON
 }
 

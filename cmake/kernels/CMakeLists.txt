@@ -1,4 +1,4 @@
 # Added once for each call of _limen_in_gpu_directory, which says why.
-cmake_minimum_required(VERSION 3.25...4.1)
+cmake_minimum_required(VERSION 4.4)
 include(../LimenGpuLanguage.cmake)
 cmake_language(CALL ${limen_function} ${limen_arguments})

@@ -118,7 +118,7 @@ def test_a_random_spec_agrees_with_numpy(case, backend, run_kernel):
 
 
 PROJECT = """
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(many CXX)
 add_subdirectory([[{root}]] limen)
 limen_add_kernels(kernels SPEC spec.py)

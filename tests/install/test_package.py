@@ -25,7 +25,7 @@ int main() {
 }
 """
 
-HEAD = "cmake_minimum_required(VERSION 3.25)\nproject(solver CXX)\n"
+HEAD = "cmake_minimum_required(VERSION 4.4)\nproject(solver CXX)\n"
 COMMITTED = take("install/committing-the-generated-files.cmake")
 CI_STEP = take("install/in-ci.sh")
 HOOK = take("install/before-each-commit.sh")

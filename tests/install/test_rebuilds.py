@@ -59,7 +59,7 @@ def with_fetch_content(tmp_path_factory, repository, with_pip):
     assert main(["init", str(project.folder / "app")]) == 0
     project.write(
         "app/CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.25)\nproject(solver CXX)\nenable_testing()\n"
+        "cmake_minimum_required(VERSION 4.4)\nproject(solver CXX)\nenable_testing()\n"
         "add_executable(solver main.cpp)\n"
         "set_target_properties(solver PROPERTIES OUTPUT_NAME app)\n"
         + FETCH.replace("/path/to/limen", f'"{repository}"')
@@ -141,7 +141,7 @@ def test_a_parent_project_gets_no_flags_tests_or_options(tmp_path, repository):
     (tmp_path / "limen").symlink_to(repository)
     shell.write(
         "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.25)\nproject(parent CXX)\nenable_testing()\n"
+        "cmake_minimum_required(VERSION 4.4)\nproject(parent CXX)\nenable_testing()\n"
         "add_compile_options(-ffast-math)\nset(CMAKE_UNITY_BUILD ON)\nadd_subdirectory(limen)\n"
         "add_subdirectory(solver)\n",
     )

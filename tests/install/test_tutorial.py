@@ -43,7 +43,7 @@ def test_the_tutorial_prints_what_it_shows(shell):
 def test_cmake_finds_the_active_environment_and_checks_the_version(shell):
     shell.write(
         "other/CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.25)\nproject(other CXX)\n"
+        "cmake_minimum_required(VERSION 4.4)\nproject(other CXX)\n"
         "find_package(limen 0.99 QUIET)\nmessage(STATUS newer:${limen_FOUND})\n"
         f"{FIND}message(STATUS found:${{limen_VERSION}})\n"
         "find_package(limen REQUIRED COMPONENTS mpi)\n",
