@@ -12,20 +12,26 @@ namespace limen::detail {
 
 inline constexpr std::int64_t longest_run = 1024;
 
-/// On the CPU's threads, calls `body(first, count)` for runs of cells along x that cover a box.
+/// Calls `body(first, count)` for the runs along x of so many cells of a box, from `cell` on.
+template <class Body>
+void walk_runs(Box box, Cell cell, int cells, const Body& body) {
+  while (cells > 0) {
+    const int run = std::min(cells, box.end.x - cell.x);
+    body(cell, run);
+    cells -= run;
+    cell = cell.y + 1 < box.end.y ? Cell{box.begin.x, cell.y + 1, cell.z}
+                                  : Cell{box.begin.x, box.begin.y, cell.z + 1};
+  }
+}
+
+/// The same for a whole box, on the CPU's threads.
 template <class Body>
 void for_runs(Box box, const Body& body) {
   const std::int64_t count = box.count();
   parallel_for(StreamView<Cpu>{}, (count + longest_run - 1) / longest_run, [&](std::int64_t item) {
-    Cell cell = box.cell_at(item * longest_run);
-    for (auto left = static_cast<int>(std::min(longest_run, count - item * longest_run));
-         left > 0;) {
-      const int run = std::min(left, box.end.x - cell.x);
-      body(cell, run);
-      left -= run;
-      cell = cell.y + 1 < box.end.y ? Cell{box.begin.x, cell.y + 1, cell.z}
-                                    : Cell{box.begin.x, box.begin.y, cell.z + 1};
-    }
+    const std::int64_t first = item * longest_run;
+    walk_runs(box, box.cell_at(first), static_cast<int>(std::min(longest_run, count - first)),
+              body);
   });
 }
 
