@@ -60,7 +60,8 @@ def _pairs(build: Path):
             peer = "Peer" + kernel.replace("NoSlipD3Q19", "TrtD3Q19NoSlip") + suffix
             if peer in commands:
                 title = f"{device}, compiling {kernel} in f32 and f64"
-                yield title, commands[kernel + suffix], commands[peer], "the peer's in f32"
+                theirs = (*commands[peer], "-DFIRST_VARIANT_ONLY")
+                yield title, commands[kernel + suffix], theirs, "the peer's in f32"
 
 
 def rows(build: Path, part: str):

@@ -70,9 +70,8 @@ def _our_generation(peer, folder):
 
 def _peer_generation(peer, _folder):
     import lbmpy  # noqa: F401
-    import pystencils
 
-    return lambda: len(pystencils.get_code_str(peers.kernel(peer, "GPU")))
+    return lambda: len(peers.kernel(peer, peers.options_for("CUDA", peer.number)).get_c_code())
 
 
 def _peer_list(size, _folder):

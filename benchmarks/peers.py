@@ -8,13 +8,15 @@ import re
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
 # The kernels carry a launch bound of 256 threads.
 SWEEP_THREADS = [(128, 1, 1), (256, 1, 1), (128, 2, 1), (64, 4, 1), (64, 2, 2), (32, 4, 2)]
 LIST_THREADS = [(64, 1, 1), (128, 1, 1), (256, 1, 1)]
+# 32-bit indices can be faster on a GPU, and serve only where they reach the whole array.
+GPU_INDICES = ("int64", "int32")
 AVX512 = ("avx512f", "avx512vl", "avx512bw", "avx512dq")
 
 
@@ -69,7 +71,7 @@ PEERS = [
 TRANSPORT = [
     *(f"{m}{n}" for m in ("Diffuse", "DiffuseNoisily", "Advect", "Continuity") for n in (3, 13)),
     *"React ReactOnCells FixedFlux13 TracerD3Q7 TracerD2Q5 FixedValueD3Q7 NoFluxD3Q7".split(),
-    *"BuoyantD3Q19 FluctuatingD3Q19".split(),
+    *"BuoyantD3Q19 FluctuatingD3Q19 Mass".split(),
 ]
 
 
@@ -103,8 +105,10 @@ def generate_all(folder: Path, programs):
     import_before_workers()
     from pystencils.include import get_pystencils_include_path
 
-    for header in ("philox_rand.h", "myintrin.h"):
-        shutil.copy(Path(get_pystencils_include_path(), header), folder)
+    runtime = "pystencils_runtime"
+    shutil.copytree(
+        Path(get_pystencils_include_path(), runtime), folder / runtime, dirs_exist_ok=True
+    )
     with ProcessPoolExecutor() as pool:
         for name, files in zip(missing, [pool.submit(makers[n]) for n in missing], strict=True):
             for suffix, text in files.result().items():
@@ -114,56 +118,88 @@ def generate_all(folder: Path, programs):
 def transport_sources(name: str):
     from transport_peers import LISTS, SWEEPS
 
-    build, threads = (SWEEPS | LISTS)[name], SWEEP_THREADS if name in SWEEPS else LIST_THREADS
-    gpu, cpu = (build(_options(target, "float32")) for target in ("GPU", "CPU"))
-    return {
-        ".cu": _file(["limen/device/launch.hpp", "philox_rand.h"], [_wrapped(name, gpu, threads)]),
-        ".cpp": _file(["philox_rand.h"], [_wrapped(name, cpu)]),
-    }
+    threads = SWEEP_THREADS if name in SWEEPS else LIST_THREADS
+    return _sources(name, (SWEEPS | LISTS)[name], threads)
 
 
 def sources(peer: Peer):
-    cpu = [{}]
-    if peer.tuned:
-        cpu = [{"stream": False}, {"stream": True}]
-        cpu += [{"stream": True, "split": True}] if peer.lattice else []
-        cpu = [options | {"vectors": vectors} for options in cpu for vectors in ("avx", "avx512")]
-    gpu_threads = LIST_THREADS if peer.boundary else SWEEP_THREADS
+    threads = LIST_THREADS if peer.boundary else SWEEP_THREADS
+    return _sources(peer.name, partial(kernel, peer), threads, peer.number, peer.tuned)
+
+
+def _sources(name: str, build, threads, number="float32", tuned=False):
+    """`build` makes a kernel from the options of `create_kernel`."""
+    gpu = [build(options_for("CUDA", number, index)) for index in GPU_INDICES]
+    targets = ("X86_AVX", "X86_AVX512") if tuned else ("GenericCPU",)
+    cpu = [_wrapped(name, build(options_for(target, number))) for target in targets]
+    if tuned:
+        # pystencils accepts `use_nontemporal_stores`, and ignores it. Our rows start aligned.
+        cpu += [code.replace("_storeu_", "_stream_") for code in cpu]
     return {
-        ".cu": _file(
-            ["limen/device/launch.hpp"], [_wrapped(peer.name, kernel(peer, "GPU"), gpu_threads)]
-        ),
-        ".cpp": _file(
-            ["immintrin.h" if peer.tuned else "cstdint"],
-            [_wrapped(peer.name, kernel(peer, "CPU", **options)) for options in cpu],
-        ),
+        ".cu": _file(["limen/device/launch.hpp"], [_wrapped(name, k, threads) for k in gpu]),
+        ".cpp": _file(["immintrin.h"] * tuned, cpu),
     }
 
 
-def kernel(peer: Peer, target: str, vectors: str = "", stream: bool = False, split: bool = False):
-    """`vectors` names an instruction set, and `stream` asks for its non-temporal stores."""
+def options_for(target: str, number: str, index: str = "int64"):
+    import pystencils as ps
+    from pystencils.codegen import config
+
+    target = ps.Target[target]
+    return {
+        "target": target,
+        "default_dtype": number,
+        "index_dtype": index,
+        "jit": ps.no_jit,
+        "cpu": config.CpuOptions(
+            openmp=config.OpenMpOptions(enable=True),
+            vectorize=config.VectorizationOptions(enable=target.is_vector_cpu()),
+        ),
+        "gpu": config.GpuOptions(default_block_size=(256, 1, 1), generate_launch_bounds=True),
+    }
+
+
+def kernel(peer: Peer, options):
     import pystencils as ps
 
-    options = _options(target, peer.number)
     if peer.boundary:
         return _boundary(peer, options)
-    if vectors:
-        options["cpu_vectorize_info"] = {
-            "instruction_set": vectors,
-            "assume_aligned": True,
-            "assume_inner_stride_one": True,
-            "assume_sufficient_line_padding": False,
-            "nontemporal": stream,
-        }
-    rule = _collision(peer, split) if peer.lattice else _heat(peer)
-    return ps.create_kernel(rule, config=ps.CreateKernelConfig(ghost_layers=1, **options))
+    rule = _collision(peer) if peer.lattice else _heat(peer)
+    return ps.create_kernel(rule, ghost_layers=1, **options)
 
 
-def _options(target: str, number: str):
+def boundary_kernel(field, method, rule, options):
+    from lbmpy.boundaries.boundaryhandling import create_lattice_boltzmann_boundary_kernel
+    from pystencils.boundaries.createindexlist import numpy_data_type_for_boundary_object
+
+    options = move_index_type(options, field)
+    links = index_field(numpy_data_type_for_boundary_object(rule, method.dim))
+    return create_lattice_boltzmann_boundary_kernel(field, links, method, rule, **options)
+
+
+def move_index_type(options, *fields):
+    """Gives it to the fields, and returns the other options.
+
+    A list kernel has the 32-bit indices of its records, which a 512³ D3Q19 field outgrows.
+    """
     import pystencils as ps
 
-    options = {"target": ps.Target[target], "data_type": number, "default_number_float": number}
-    return options | {"cpu_openmp": True} if target == "CPU" else options
+    options = dict(options)
+    index = options.pop("index_dtype")
+    for field in fields:
+        field.shape, field.strides = (
+            tuple(n if isinstance(n, int) else ps.TypedSymbol(n.name, index) for n in numbers)
+            for numbers in (field.shape, field.strides)
+        )
+    return options
+
+
+def index_field(record):
+    import pystencils as ps
+
+    links = ps.Field.create_generic("links", 1, record, field_type=ps.FieldType.INDEXED)
+    links.strides = (1, *links.strides[1:])
+    return links
 
 
 def _parameter():
@@ -251,25 +287,21 @@ def _hermite_moments(stencil):
     ]
 
 
-def _collision(peer: Peer, split: bool):
+@cache
+def _collision(peer: Peer):
     import lbmpy
 
     optimisation = lbmpy.LBMOptimisation(
         symbolic_field=_field(peer, "now"),
         symbolic_temporary_field=_field(peer, "next"),
-        cse_global=not split,
-        cse_pdfs=split,
-        split=split,
+        cse_global=True,
     )
     return lbmpy.create_lb_update_rule(lbm_config=_config(peer), lbm_optimisation=optimisation)
 
 
 def _boundary(peer: Peer, options):
     import lbmpy
-    import pystencils as ps
     from lbmpy import boundaries
-    from lbmpy.boundaries.boundaryhandling import create_lattice_boltzmann_boundary_kernel
-    from pystencils.boundaries.createindexlist import numpy_data_type_for_boundary_object
 
     method = lbmpy.create_lb_method(_config(peer))
     east = (1, 0, 0)[: method.dim]
@@ -280,48 +312,51 @@ def _boundary(peer: Peer, options):
         "Outflow": boundaries.SimpleExtrapolationOutflow(east, method.stencil),
         "Curved": boundaries.NoSlipLinearBouzidi(data_type=peer.number),
     }[peer.boundary]
-    record = numpy_data_type_for_boundary_object(rule, method.dim)
-    links = ps.Field.create_generic("links", 1, record, field_type=ps.FieldType.INDEXED)
-    links.strides = (1, *links.strides[1:])
-    now = _field(peer, "now")
-    return create_lattice_boltzmann_boundary_kernel(now, links, method, rule, **options)
+    return boundary_kernel(_field(peer, "now"), method, rule, options)
 
 
-def _wrapped(name: str, tree, gpu_threads=None):
+def _wrapped(name: str, kernel, gpu_threads=None):
     """The kernel, and the code that registers it: on the GPU, once for each shape of threads."""
-    import pystencils as ps
 
-    def argument(symbol):
-        if symbol.name in ("seed", "time_step"):
+    def argument(parameter):
+        if parameter.name in ("seed", "time_step"):
             return "1"
-        _, kind, field, axis = [*symbol.name.split("_"), "", "", ""][:4]
+        if parameter.name == "total":
+            return '(double*)call.array("total")'
+        _, kind, field, axis = [*parameter.name.split("_"), "", "", ""][:4]
         if field == "links":
             return "(uint8_t*)call.links" if kind == "data" else "call.count"
         if kind == "data":
             array = field if field in ("now", "next") else f'array("{field}")'
-            return f"({symbol.dtype.base_type.c_name}*)call.{array}"
+            return f"({parameter.dtype.base_type.c_string()}*)call.{array}"
         return f"call.{kind}[{axis}]" if kind else "call.parameter"
 
-    arguments = ", ".join(argument(parameter.symbol) for parameter in tree.get_parameters())
-    call, prefix, backend = f"kernel({arguments})", "", "Cpu"
+    arguments = ", ".join(map(argument, kernel.parameters))
+    call, backend = f"kernel({arguments})", "Cpu"
     if gpu_threads:
-        call = f"limen::launch(kernel, call.shape, call.stream, {arguments})"
-        prefix, backend = "__global__ ", "Gpu"
-    code, runs_here = ps.get_code_str(tree), ""
+        call, backend = f"limen::launch(kernel, call.shape, call.stream, {arguments})", "Gpu"
+    code, runs_here = kernel.get_c_code().replace("RESTRICT", "__restrict__"), ""
     if "_mm512" in code:
-        prefix = f'[[gnu::target("{",".join(AVX512)}")]] '
+        code = f'[[gnu::target("{",".join(AVX512)}")]] {code}'
         runs_here = "".join(f'__builtin_cpu_supports("{part}") && ' for part in AVX512)
     shapes = ", ".join("{{{}, {}, {}}}".format(*shape) for shape in gpu_threads or [(1, 1, 1)])
-    code = code.replace("FUNC_PREFIX ", prefix).replace("RESTRICT", "__restrict__")
+    bits = min(p.dtype.width for p in kernel.parameters if p.name.startswith("_stride"))
+    adding = f'add_peer_kernel("{name}", run, {{{shapes}}}, INT{bits}_MAX)'
     return (
         f"{code}\n\nvoid run(const PeerCall<limen::{backend}>& call) {{ {call}; }}\n"
-        f'const bool added = {runs_here}add_peer_kernel("{name}", run, {{{shapes}}});\n'
+        f"const bool added = {runs_here}{adding};\n"
     )
 
 
 def _file(headers, kernels):
-    text = "".join(f'#include "{header}"\n' for header in ("cmath", *headers, "peer_kernel.hpp"))
+    """command_times.py compiles the first kernel alone."""
+    if "pystencils::runtime::random" in kernels[0]:
+        headers = [*headers, "pystencils_runtime/random.hpp"]
+    text = "".join(f'#include "{header}"\n' for header in ("math.h", *headers, "peer_kernel.hpp"))
     text += "using namespace limen::benchmark;\n"
+    if "__shfl_xor_sync" in kernels[0]:  # which HIP lacks
+        text += "#define __shfl_xor_sync(all, value, mask) limen::shuffle_xor(value, mask)\n"
     for index, code in enumerate(kernels):
-        text += f"\nnamespace {{ namespace variant_{index} {{\n{code}}} }}\n"
+        variant = f"namespace {{ namespace variant_{index} {{\n{code}}} }}\n"
+        text += f"#ifndef FIRST_VARIANT_ONLY\n{variant}#endif\n" if index else variant
     return text

@@ -10,99 +10,156 @@ import numpy as np
 import pystencils as ps
 import sympy
 from lbmpy import boundaries
-from lbmpy.boundaries.boundaryhandling import create_lattice_boltzmann_boundary_kernel
+from peers import boundary_kernel, index_field, move_index_type
 from pystencils.fd import VOF, FVM1stOrder
-from pystencils.rng import PhiloxFourFloats, random_symbol
 from pystencils.stencil import direction_string_to_offset
 
 PARAMETER = sympy.Symbol("parameter")
 # The links' areas by their squared length.
 AREAS = {3: {1: 1}, 13: {1: 4 / 9, 2: 1 / 9, 3: 1 / 36}}
+# The directions of the faces that a cell of ours stores. A field with 3 has the first ones.
+FACES = [
+    tuple(map(int, direction_string_to_offset(name)))
+    for name in "W S B SW NW BW TW BS TS BSW TSW BNW TNW".split()
+]
+STAGGERINGS = {3: ps.Staggering.D3Q7, 13: ps.Staggering.D3Q27}
 
 
-def field(name, components=0, dimensions=3, **options):
+def field(name, components=0, dimensions=3):
     """Of any size, and with a unit x stride that the compiler knows."""
     shape = f"({components})" if components else ""
-    made = ps.fields(f"{name}{shape}: float32[{dimensions}D]", layout="fzyx", **options)
+    made = ps.fields(f"{name}{shape}: float32[{dimensions}D]", layout="fzyx")
     made.strides = (1, *made.strides[1:])
     return made
 
 
-def faces(count):
-    return field("j", count, field_type=ps.FieldType.STAGGERED_FLUX)
+def opposite(c):
+    return tuple(-step for step in c)
 
 
-def index_field(*members):
-    record = np.dtype([(name, np.int32) for name in members], align=True)
-    links = ps.Field.create_generic("links", 1, record, field_type=ps.FieldType.INDEXED)
-    links.strides = (1, *links.strides[1:])
-    return links
+def outflow(j, c):
+    """From a cell towards `c`: its own face, or the neighbour's, negated."""
+    return j(FACES.index(c)) if c in FACES else -j[c](FACES.index(opposite(c)))
+
+
+def shifted(expression, by):
+    accesses = expression.atoms(ps.Field.Access)
+    return expression.xreplace({access: access.get_shifted(*by) for access in accesses})
+
+
+def records(*members):
+    return index_field(np.dtype([(name, np.int32) for name in members], align=True))
 
 
 def sweep(assignments, options):
-    return ps.create_kernel(assignments, config=ps.CreateKernelConfig(ghost_layers=1, **options))
+    return ps.create_kernel(assignments, ghost_layers=1, **options)
+
+
+def storing(place, value):
+    """A block of a flow graph."""
+    return ps.flow.EquationsBlock([ps.flow.Store(place, value)], [])
 
 
 def face_sweep(stores, options):
-    """The CPU's kernels only check the interior, and pystencils cannot cut VOF's loops."""
-    if options["target"] == ps.Target.CPU:
+    """Also covers the ghost cells that hold a face. The CPU's kernels only check the interior."""
+    if options["target"].is_cpu():
         return sweep(stores, options)
-    return ps.create_staggered_kernel(stores, **options)
+    sizes = stores[0].lhs.field.spatial_shape
+
+    def guarded(store):
+        inside, c = [], FACES[store.lhs.index[0]]
+        for at, size, step in zip(ps.DEFAULTS.spatial_counters, sizes, c, strict=True):
+            inside += [sympy.Gt(at, 0)] if step <= 0 else []
+            inside += [sympy.Lt(at, size - 1)] if step >= 0 else []
+        body = ps.flow.tie(storing(store.lhs, store.rhs))
+        return ps.flow.cases(lambda cases: cases.case(sympy.And(*inside), body), name="face")
+
+    layers = [(int(max(steps) <= 0), 0) for steps in zip(*FACES[: len(stores)], strict=True)]
+    return ps.create_kernel(ps.flow.tie(*map(guarded, stores)), ghost_layers=layers, **options)
+
+
+def uniform_numbers(draws):
+    """Adds a draw of four to `draws` whenever the last one is used up."""
+    philox = ps.random.Philox("philox", "float32", ps.TypedSymbol("seed", ps.index_t))
+    while True:
+        numbers, draw = philox.get_random_vector(ps.TypedSymbol("time_step", ps.index_t))
+        draws.append(draw)
+        yield from (numbers[k] for k in range(philox.vector_size))
 
 
 def diffusion(count, noisy, options):
     """Written out, as FVM1stOrder has other weights, and reads more cells for a diagonal link."""
-    rho, phi, j = field("rho"), field("phi"), faces(count)
+    rho, phi, j = field("rho"), field("phi"), field("j", count)
     draws, stores = [], []
-    uniform = random_symbol(draws, dim=3, rng_node=PhiloxFourFloats)
-    for name in j.staggered_stencil:
-        c = tuple(map(int, direction_string_to_offset(name)))
+    uniform = uniform_numbers(draws)
+    for k, c in enumerate(FACES[:count]):
         conductance, both = PARAMETER * AREAS[count][np.dot(c, c)], rho.center + rho[c]
         fall = phi.center - phi[c]
         amount = conductance * ((1 + fall**2 / 12) * (rho.center - rho[c]) + both * fall / 2)
         if noisy:
             spread = sympy.sqrt(12 * conductance * sympy.Max(both, 0))
             amount += spread * (next(uniform) - 0.5)
-        stores.append(ps.Assignment(j.staggered_access(name), amount))
-    # A staggered kernel would draw anew for each face. A plain one leaves out the last faces.
+        stores.append(ps.Assignment(j(k), amount))
+    # With noise, the last faces are left out.
     return sweep(draws + stores, options) if noisy else face_sweep(stores, options)
 
 
 def advection(count, options):
-    rho, u, j = field("rho"), field("u", 3), faces(count)
-    amounts = VOF(j, u, rho)
-    if count == 3:  # upwind differences, without the factors that belong to the diagonals
-        amounts = [a.subs(dict.fromkeys(a.rhs.atoms(sympy.Abs), 0)) for a in amounts]
-    stores = [ps.Assignment(a.lhs, a.lhs + a.rhs) for a in amounts]
+    """VOF's amounts, moved from the faces that a StaggeredField stores to ours."""
+    j, staggered = field("j", count), ps.StaggeredField("j", STAGGERINGS[count])
+    amounts = {}
+    for store in VOF(staggered, field("u", 3), field("rho")).assignments:
+        c, amount = store.lhs.direction, store.rhs
+        if count == 3:  # upwind differences, without the factors that belong to the diagonals
+            amount = amount.subs(dict.fromkeys(amount.atoms(sympy.Abs), 0))
+        amounts |= {c: amount, opposite(c): -shifted(amount, opposite(c))}
+    stores = [ps.Assignment(j(k), j(k) + amounts[c]) for k, c in enumerate(FACES[:count])]
     return face_sweep(stores, options)
 
 
 def continuity(count, options):
-    return sweep(FVM1stOrder(field("rho")).discrete_continuity(faces(count)), options)
+    j, staggered = field("j", count), ps.StaggeredField("j", STAGGERINGS[count])
+    (store,) = FVM1stOrder(field("rho")).discrete_continuity(staggered).assignments
+    faces = store.rhs.atoms(ps.StaggeredFieldAccess)
+    ours = {face: shifted(outflow(j, face.direction), face.offsets) for face in faces}
+    return sweep([ps.Assignment(store.lhs, store.rhs.xreplace(ours))], options)
 
 
 def fixed_flux(options):
-    from pystencils.astnodes import Block, Conditional, SympyAssignment
+    j, links = field("j", 13), records("x", "y", "z", "dir")
+    options = move_index_type(options, j)
 
-    j, links, cases = faces(13), index_field("x", "y", "z", "dir"), []
-    for direction, c in list(enumerate(lbmpy.LBStencil(lbmpy.Stencil.D3Q27)))[1:]:
-        sign, face = j.staggered_access(ps.stencil.offset_to_direction_string(c)).as_coeff_Mul()
-        store = SympyAssignment(face, sign * AREAS[13][np.dot(c, c)] * PARAMETER)
-        cases.append(Conditional(sympy.Eq(links[0]("dir"), direction), Block([store])))
-    return ps.create_kernel(cases, config=ps.CreateKernelConfig(index_fields=[links], **options))
+    @ps.flow.cases
+    def by_direction(cases):
+        for direction, c in list(enumerate(lbmpy.LBStencil(lbmpy.Stencil.D3Q27)))[1:]:
+            sign, face = outflow(j, c).as_coeff_Mul()
+            store = storing(face, sign * AREAS[13][np.dot(c, c)] * PARAMETER)
+            cases.case(sympy.Eq(links[0]("dir"), direction), ps.flow.tie(store))
+
+    return ps.create_kernel(by_direction, index_field=links, index_dtype="int32", **options)
+
+
+def mass(options):
+    """In double precision, and not exact. A thread sums a column, and a warp adds its sum once."""
+    gpu = options["gpu"].copy()
+    gpu.indexing_scheme = "gridstrided_linear3d"
+    gpu.assume_warp_aligned_block_size, gpu.warp_size = True, 32
+    value = ps.tcast(field("rho").center, "float64")
+    total = ps.AddReductionAssignment(ps.TypedSymbol("total", "float64"), value)
+    return sweep([total], options | {"gpu": gpu})
 
 
 def reaction(listed, options):
-    a, b, c = (field(name).center for name in "abc")
+    fields = [field(name) for name in "abc"]
+    if listed:
+        options = move_index_type(options, *fields) | {"index_dtype": "int32"}
+    a, b, c = (species.center for species in fields)
     speed = sympy.Symbol("speed")
     stores = [ps.Assignment(s, s + n * speed) for s, n in ((a, -2), (b, -1), (c, 1))]
     rule = [ps.Assignment(speed, PARAMETER * a**2 * b), *stores]
     if not listed:
         return sweep(rule, options)
-    cells = index_field("x", "y", "z")
-    # pystencils drops an index field that no assignment reads.
-    rule = [ps.Assignment(sympy.Symbol("unused"), cells[0]("x")), *rule]
-    return ps.create_kernel(rule, config=ps.CreateKernelConfig(index_fields=[cells], **options))
+    return ps.create_kernel(rule, index_field=records("x", "y", "z"), **options)
 
 
 def _update_rule(config, name):
@@ -153,15 +210,13 @@ def flat_tracer(options):
 
 
 def tracer_wall(rule, options):
-    method = lbmpy.create_lb_method(_tracer())
-    links = index_field("x", "y", "z", "dir")
-    return create_lattice_boltzmann_boundary_kernel(field("g", 7), links, method, rule, **options)
+    return boundary_kernel(field("g", 7), lbmpy.create_lb_method(_tracer()), rule, options)
 
 
 def buoyant_flow(options):
     """Writes the velocity for the tracer's sweep, which follows it."""
     g, stencil = field("g", 7), lbmpy.LBStencil(lbmpy.Stencil.D3Q7)
-    heat = sum(g[tuple(-step for step in c)](q) for q, c in enumerate(stencil))
+    heat = sum(g[opposite(c)](q) for q, c in enumerate(stencil))
     config = lbmpy.LBMConfig(
         stencil=lbmpy.LBStencil(lbmpy.Stencil.D3Q19),
         method=lbmpy.Method.TRT,
@@ -196,6 +251,7 @@ SWEEPS = {
     "TracerD2Q5": flat_tracer,
     "BuoyantD3Q19": buoyant_flow,
     "FluctuatingD3Q19": fluctuating_flow,
+    "Mass": mass,
 }
 LISTS = {
     "FixedFlux13": fixed_flux,

@@ -92,6 +92,7 @@ class Match {
     for (const Use& use : uses_) {
       const PeerCall<Backend> own = peer_call(theirs_, use.field, call.stream);
       if (own.stride != call.stride) throw Error("the peer's fields differ in their strides");
+      call.reach = larger(call.reach, own.reach);
       call.arrays.emplace_back(use.field.name(), own.now);
       call.arrays.emplace_back(use.field.name() + "Next", own.next);
     }

@@ -29,6 +29,7 @@ PeerCall<Backend> peer_call(const Block<Backend>& block, const Field<Real>& name
           .next = field.origin(!odd) + corner,
           .size = {box.size().x, box.size().y, box.size().z},
           .stride = {stride.x, stride.y, flat ? stride.component : stride.z, stride.component},
+          .reach = stride.to(box.size() - Cell{1, 1, 1}, field.components - 1),
           .stream = stream};
 }
 
@@ -48,7 +49,7 @@ const PeerKernel<Backend>& fastest_variant(const std::string& name, PeerCall<Bac
   std::vector<const PeerKernel<Backend>*> variants;
   std::vector<Work> works;
   for (const PeerKernel<Backend>& kernel : peer_kernels<Backend>()) {
-    if (kernel.name != name) continue;
+    if (kernel.name != name || call.reach > kernel.largest_index) continue;
     variants.push_back(&kernel);
     call.shape = shape_of(kernel, items);
     works.emplace_back([run = kernel.run, call] { run(call); });
@@ -56,7 +57,7 @@ const PeerKernel<Backend>& fastest_variant(const std::string& name, PeerCall<Bac
   if (variants.empty()) throw Error("the peer's " + name + " is not built: use scripts/bench");
   const auto times =
       variants.size() > 1 ? median_seconds(works, synchronize<Backend>) : std::vector{0.0};
-  const auto best = std::min_element(times.begin(), times.end()) - times.begin();
+  const auto best = std::ranges::min_element(times) - times.begin();
   return *variants[static_cast<std::size_t>(best)];
 }
 

@@ -19,6 +19,7 @@ struct PeerCall {
   void* next = nullptr;
   std::array<std::int64_t, 3> size{};    ///< Ghost layers included.
   std::array<std::int64_t, 4> stride{};  ///< Of the block's axes, then of the components.
+  std::int64_t reach = 0;                ///< No index into an array is larger.
   void* links = nullptr;
   std::int64_t count = 0;  ///< Of links.
   double parameter = 0;
@@ -41,6 +42,7 @@ struct PeerKernel {
   std::string name;
   void (*run)(const PeerCall<Backend>&);
   LaunchExtent threads;
+  std::int64_t largest_index;
 };
 
 template <class Backend>
@@ -48,9 +50,10 @@ std::vector<PeerKernel<Backend>>& peer_kernels();
 
 template <class Backend>
 bool add_peer_kernel(const char* name, void (*run)(const PeerCall<Backend>&),
-                     const std::vector<LaunchExtent>& shapes) {
+                     const std::vector<LaunchExtent>& shapes,
+                     std::int64_t largest_index = INT64_MAX) {
   for (const LaunchExtent& threads : shapes)
-    peer_kernels<Backend>().push_back({name, run, threads});
+    peer_kernels<Backend>().push_back({name, run, threads, largest_index});
   return true;
 }
 

@@ -138,7 +138,7 @@ Result fluctuating(Extent extent) {
       FluctuatingD3Q19<float, Device>({.f = f, .seed = 1U, .temperature = temperature}), true);
 }
 
-/// The time includes the wait for the result.
+/// The peer's sum is not exact, so the row has no ratio to meet. Both wait for their result.
 Result total(Extent extent) {
   Block<Device> block(extent);
   block.add<float>(rho.name());
@@ -146,13 +146,31 @@ Result total(Extent extent) {
   values.bias[0] = 1;
   ValueLoops<Device>::fill_noise(values);
   Mass<float, Device> mass({.rho = rho});
-  const auto cells = static_cast<double>(block.interior().count());
-  if (!(std::abs(mass.measure(block).mass / cells - 1) < 1e-4)) throw Error("the sum is wrong");
+
+  Buffer<double, Device> sum(1);
+  PeerCall<Device> call = peer_call(block, rho, StreamView<Device>{});
+  call.arrays = {{"rho", call.now}, {"total", sum.data()}};
+  const LaunchExtent columns{extent.size.x, extent.size.y};
+  const PeerKernel<Device>& peer = fastest_variant("Mass", call, columns);
+  call.shape = shape_of(peer, columns);
+  double so_far = 0;  // The kernel adds to its total.
+  const auto peer_mass = [&] {
+    const double before = so_far;
+    peer.run(call);
+    limen::copy(&so_far, sum.data(), 1);
+    return so_far - before;
+  };
+  peer_mass();
+
+  if (!(std::abs(mass.measure(block).mass / peer_mass() - 1) < 1e-7))
+    throw Error("the sums differ");
   const Work work = [&] { static_cast<void>(mass.measure(block)); };
-  const double seconds = median_seconds({work}, synchronize<Device>)[0];
+  const auto seconds = median_seconds({work, peer_mass}, synchronize<Device>);
+  const auto cells = static_cast<double>(block.interior().count());
   return {.unit = "MLUPS",
-          .ours = mlups(extent, seconds),
-          .share = share_of_copy<Device>(cells * sizeof(float), seconds)};
+          .ours = mlups(extent, seconds[0]),
+          .peer = mlups(extent, seconds[1]),
+          .share = share_of_copy<Device>(cells * sizeof(float), seconds[0])};
 }
 
 }  // namespace
