@@ -2,6 +2,7 @@
 #include "domain_course.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -86,7 +87,7 @@ DomainCourse<Backend>::DomainCourse(const Stepper<Backend>& stepper, const Domai
 
 template <class Backend>
 std::string DomainCourse<Backend>::obstacle(Schedule schedule) {
-  std::unique_ptr<Way>& known = ways_[static_cast<std::size_t>(schedule)];
+  std::unique_ptr<Way>& known = ways_[std::to_underlying(schedule)];
   if (!known && Graph::capturing()) {
     throw Error(stepper_->name() +
                 std::string(": call plan with this domain before capturing its steps"));
@@ -98,7 +99,7 @@ std::string DomainCourse<Backend>::obstacle(Schedule schedule) {
 template <class Backend>
 void DomainCourse<Backend>::keep_only(Schedule schedule) {
   for (std::size_t k = 0; k < ways_.size(); ++k) {
-    if (k != static_cast<std::size_t>(schedule)) ways_[k].reset();
+    if (k != std::to_underlying(schedule)) ways_[k].reset();
   }
 }
 
@@ -110,8 +111,7 @@ int DomainCourse<Backend>::spread() const {
 }
 
 template <class Backend>
-typename DomainCourse<Backend>::Way DomainCourse<Backend>::prepare(
-    Schedule schedule, const Domain<Backend>& domain) const {
+auto DomainCourse<Backend>::prepare(Schedule schedule, const Domain<Backend>& domain) const -> Way {
   Way way;
   if (schedule != Schedule::lists)
     way.obstacle = schedule == Schedule::tiled ? analysis_.why_not_tiled : analysis_.why_not_fused;
@@ -136,9 +136,9 @@ typename DomainCourse<Backend>::Way DomainCourse<Backend>::prepare(
 template <class Backend>
 Participants DomainCourse<Backend>::kernels_on(const Block<Backend>& block) const {
   Participants kernels = stepper_->participants(*block.state());
-  for (std::size_t k = 0; k < kernels.size(); ++k) {
-    kernels[k].idle = scheme_[k].idle;
-    kernels[k].overhang = scheme_[k].overhang;
+  for (auto [kernel, everywhere] : std::views::zip(kernels, scheme_)) {
+    kernel.idle = everywhere.idle;
+    kernel.overhang = everywhere.overhang;
   }
   return kernels;
 }
@@ -188,7 +188,7 @@ Halo DomainCourse<Backend>::halo(const Way& way, bool changing, int steps) const
   const std::vector<FieldUse> kernels(scheme_.begin(), scheme_.end());
   Halo reads = halo_of(kernels);
   std::erase_if(reads, [&](const HaloRead& read) {
-    return (std::ranges::count(analysis_.changing, read.field) > 0) != changing;
+    return std::ranges::contains(analysis_.changing, read.field) != changing;
   });
   const bool pass_wraps = !way.courses.empty() && analysis_.streams() && analysis_.first_fused == 1;
   for (HaloRead& read : reads) {
@@ -199,11 +199,15 @@ Halo DomainCourse<Backend>::halo(const Way& way, bool changing, int steps) const
 }
 
 template <class Backend>
-typename DomainCourse<Backend>::Round DomainCourse<Backend>::round(const Way& way,
-                                                                   const Domain<Backend>& domain,
-                                                                   int steps) const {
+auto DomainCourse<Backend>::round(const Way& way, const Domain<Backend>& domain, int steps) const
+    -> Round {
   const Halo reads = halo(way, true, steps);
-  Round round{Exchange<Backend>(domain, reads)};
+  // Only a GPU's lattice tile stores face images, and only those of its own field.
+  const bool with_images = std::is_same_v<Backend, Gpu> && analysis_.streams() && steps > 1 &&
+                           std::ranges::all_of(reads, [&](const HaloRead& read) {
+                             return read.field == analysis_.field;
+                           });
+  Round round{Exchange<Backend>(domain, reads, with_images), with_images};
   int depth = 1;
   for (const HaloRead& read : reads) depth = std::max(depth, read.margin + reach_of(read.offset));
 
@@ -240,10 +244,8 @@ void DomainCourse<Backend>::start(Schedule schedule, const Domain<Backend>& doma
     stepper_->prepare(domain.blocks());
   chosen.constants->start(stream);
   chosen.constants->finish(stream);
-  for (std::size_t k = 0; k < chosen.courses.size(); ++k) {
-    const Block<Backend>& block = domain.blocks()[k];
-    chosen.courses[k].start(schedule, chosen.wide ? block.wide() : block, steps, stream);
-  }
+  for (const auto& [course, block] : std::views::zip(chosen.courses, domain.blocks()))
+    course.start(schedule, chosen.wide ? block.wide() : block, steps, stream);
 }
 
 template <class Backend>
@@ -287,13 +289,11 @@ template <class Backend>
 void DomainCourse<Backend>::take(Schedule schedule, const Domain<Backend>& domain,
                                  std::int64_t steps, StreamView<Backend> stream) {
   const Way& chosen = way(schedule);
-  const bool can_store_images = std::is_same_v<Backend, Gpu> && analysis_.streams() &&
-                                chosen.several && !chosen.several->exchange.face_images().empty();
   Leg leg;
   std::int64_t left = steps;
   const auto take_pass = [&](int length, int ahead) {
     left -= length;
-    leg = {length, ahead, leg.stores_images, can_store_images && left >= length};
+    leg = {length, ahead, leg.stores_images, chosen.several->with_images && left >= length};
     pass(chosen, *chosen.several, domain, leg, stream);
   };
   for (steps = take_passes<Backend>(steps, chosen.steps, take_pass, [&] { domain.end_step(); });

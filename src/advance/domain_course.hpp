@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "course.hpp"
@@ -46,6 +47,7 @@ class DomainCourse {
   /// An exchange, the pieces that need nothing from other ranks, and the others.
   struct Round {
     Exchange<Backend> exchange;
+    bool with_images;  ///< Its passes can store face images.
     std::vector<Piece> early{};
     std::vector<Piece> late{};
   };
@@ -68,7 +70,7 @@ class DomainCourse {
   };
 
   [[nodiscard]] const Way& way(Schedule schedule) const {
-    return *ways_[static_cast<std::size_t>(schedule)];
+    return *ways_[std::to_underlying(schedule)];
   }
   [[nodiscard]] Way prepare(Schedule schedule, const Domain<Backend>& domain) const;
   [[nodiscard]] Participants kernels_on(const Block<Backend>& block) const;

@@ -23,12 +23,13 @@ class Exchange<Backend>::State {
   static constexpr bool on_gpu = std::is_same_v<Backend, Gpu>;
 
  public:
-  State(const Domain<Backend>& domain, Halo halo)
+  State(const Domain<Backend>& domain, Halo halo, bool with_images)
       : ranks_(domain.ranks()),
         owner_(domain.state()),
         partition_(domain.partition()),
         blocks_(domain.blocks()),
         halo_(std::move(halo)),
+        with_images_(with_images),
         staged_(on_gpu && ranks_.size() > 1 && !ranks_.transport()->takes_gpu_memory()) {
     plan();
   }
@@ -156,7 +157,7 @@ class Exchange<Backend>::State {
     allocate(out_, packings_[0].sends(), packings_[1].sends());
     allocate(in_, packings_[0].receives(), packings_[1].receives());
     for (Packing<Backend>& packing : packings_)
-      packing.use_buffers(out_.packed.data(), in_.packed.data());
+      packing.use_buffers(out_.packed.data(), in_.packed.data(), with_images_);
     revision_ = revision();
   }
 
@@ -165,6 +166,7 @@ class Exchange<Backend>::State {
   const Partition& partition_;
   const std::vector<Block<Backend>>& blocks_;
   Halo halo_;
+  bool with_images_;
   bool staged_;
 
   std::uint64_t revision_ = 0;
@@ -180,8 +182,8 @@ class Exchange<Backend>::State {
 };
 
 template <class Backend>
-Exchange<Backend>::Exchange(const Domain<Backend>& domain, const Halo& halo) {
-  domain.ranks().together([&] { state_ = std::make_shared<State>(domain, halo); });
+Exchange<Backend>::Exchange(const Domain<Backend>& domain, const Halo& halo, bool with_images) {
+  domain.ranks().together([&] { state_ = std::make_shared<State>(domain, halo, with_images); });
 }
 
 template <class Backend>

@@ -2,6 +2,7 @@
 #include "packing.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <type_traits>
 #include <utility>
 
@@ -44,8 +45,6 @@ Packing<Backend>::Packing(const Partition& partition, int rank, Blocks<Backend> 
   for (const std::size_t block : partition.blocks_of(rank))
     positions_.emplace(block, positions_.size());
   for (const Route& route : routes_) places_.push_back(reserve(route));
-  if (std::ranges::any_of(halo, [&](const HaloRead& read) { return read.field != halo[0].field; }))
-    return;
   for (const Block<Backend>& block : blocks) face_images_.push_back({block.interior()});
 }
 
@@ -77,8 +76,7 @@ bool Packing<Backend>::take_as_images(const Route& route, const Copy& copy) {
   const BlockState& target = *own(route.to_block);
   const Strides& from = source.find(route.field).stride;
   const Strides& to = target.find(route.field).stride;
-  if (face_images_.empty() || from.y != to.y || from.z != to.z || from.component != to.component)
-    return false;
+  if (from.y != to.y || from.z != to.z || from.component != to.component) return false;
 
   const Box interior = target.geometry.interior();
   for (int axis = 0; axis < 3; ++axis) {
@@ -108,21 +106,20 @@ bool Packing<Backend>::take_as_images(const Route& route, const Copy& copy) {
 }
 
 template <class Backend>
-void Packing<Backend>::use_buffers(std::byte* out, std::byte* in) {
+void Packing<Backend>::use_buffers(std::byte* out, std::byte* in, bool with_images) {
   const std::vector<Message> sends = sends_.messages(out);
   const std::vector<Message> receives = receives_.messages(in);
   traffic_.messages = std::ssize(sends);
   std::vector<Copy> pack;
   std::vector<Copy> pack_but_images;
   std::vector<Copy> unpack;
-  for (std::size_t k = 0; k < routes_.size(); ++k) {
-    const Route& route = routes_[k];
+  for (const auto& [route, place] : std::views::zip(routes_, places_)) {
     const int element = blocks_.front().state()->find(route.field).element_bytes();
     const auto array = [&](std::size_t block, Cell cell, const std::vector<Message>& messages) {
       if (const BlockState* state = own(block))
         return field_array(*state, route.field, odd_, route.component, cell);
       const auto message = std::ranges::find(messages, partition_->owner(block), &Message::rank);
-      return dense_array(message->bytes.data() + places_[k], route.to.size(), element);
+      return dense_array(message->bytes.data() + place, route.to.size(), element);
     };
     const Copy copy{array(route.to_block, route.to.begin, sends),
                     array(route.from_block, route.from, receives), route.to.size(), element};
@@ -131,7 +128,7 @@ void Packing<Backend>::use_buffers(std::byte* out, std::byte* in) {
     const bool within_gpu = std::is_same_v<Backend, Gpu> && from != nullptr && to != nullptr;
     const Copy wide = within_gpu ? in_whole_sectors(copy, route, *from, *to) : copy;
     (from == nullptr ? unpack : pack).push_back(wide);
-    if (from != nullptr && !(within_gpu && take_as_images(route, wide)))
+    if (with_images && from != nullptr && !(within_gpu && take_as_images(route, wide)))
       pack_but_images.push_back(wide);
   }
   pack_ = Copies<Backend>(pack);

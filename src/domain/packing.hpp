@@ -27,8 +27,9 @@ class Packing {
 
   [[nodiscard]] std::span<const FaceImages> face_images() const { return face_images_; }
 
-  /// Makes the launches, for buffers that hold `sends` and `receives`.
-  void use_buffers(std::byte* out, std::byte* in);
+  /// Makes the launches, for buffers that hold `sends` and `receives`. `with_images` is that of
+  /// Exchange, and `face_images` and `images_stored` need it.
+  void use_buffers(std::byte* out, std::byte* in, bool with_images);
 
   /// This makes the copies between the rank's own blocks too.
   void pack(bool images_stored, StreamView<Backend> stream) const {
@@ -54,7 +55,7 @@ class Packing {
   Parcels receives_;
   Traffic traffic_;
   std::vector<std::vector<Box>> arrivals_;
-  std::vector<FaceImages> face_images_;  ///< None unless the halo is of one field.
+  std::vector<FaceImages> face_images_;
   Copies<Backend> pack_;
   Copies<Backend> pack_but_images_;
   Copies<Backend> unpack_;

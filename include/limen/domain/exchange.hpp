@@ -27,7 +27,7 @@ template <class Backend>
 class Exchange {
  public:
   /// Allocates. Throws if a field is missing, or a read lies beyond its ghost layers.
-  Exchange(const Domain<Backend>& domain, const Halo& halo);
+  Exchange(const Domain<Backend>& domain, const Halo& halo) : Exchange(domain, halo, false) {}
 
   /// Queues one launch, which packs the messages and makes the copies between this rank's blocks.
   void start(StreamView<Backend> stream = {}) const { start(false, false, stream); }
@@ -38,10 +38,12 @@ class Exchange {
   [[nodiscard]] Traffic traffic() const;
 
   // For schemes.
+  /// `with_images`: the halo is of one field, whose kernel can store `face_images`.
+  Exchange(const Domain<Backend>& domain, const Halo& halo, bool with_images);
   /// `next`: of the arrays that the following step would find current. `images_stored`: the
   /// kernel that wrote them has also stored their `face_images`.
   void start(bool next, bool images_stored, StreamView<Backend> stream) const;
-  /// For each of this rank's blocks, in the next array of the halo's one field; else none.
+  /// For each of this rank's blocks, in the field's next array. Needs `with_images`.
   [[nodiscard]] std::span<const detail::FaceImages> face_images() const;
   /// The ghost cells of one of this rank's blocks that `finish` sets.
   [[nodiscard]] std::span<const Box> arrivals(std::size_t block) const;
