@@ -19,7 +19,3 @@ extern "C" const char* __lsan_default_suppressions() {
 }
 
 extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
-
-// GCC 12's runtime guesses where a plug-in's thread-local storage lies, and the search for leaks
-// crashes where it guessed wrong. What the dynamic linker allocates is searched in any case.
-extern "C" const char* __asan_default_options() { return "intercept_tls_get_addr=0"; }
