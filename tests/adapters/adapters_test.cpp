@@ -1,10 +1,12 @@
-// The adapters for pointers, spans and waLBerla, on stand-ins for those types.
+// The adapters for pointers, spans and waLBerla, the last on stand-ins for its types.
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <functional>
+#include <mdspan>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include <limen/adapters/mdspan.hpp>
 #include <limen/adapters/walberla.hpp>
@@ -24,7 +26,6 @@ namespace {
 using stand_in::FlagField;
 using stand_in::FlagUID;
 using stand_in::IBlock;
-using stand_in::Span;
 using Id = stand_in::BlockDataID;
 using Storage = stand_in::StructuredBlockStorage;
 
@@ -35,7 +36,7 @@ void expect_refusal(const std::function<void()>& call, const std::string& cause)
 /// Each value is its own index.
 std::vector<double> counting(std::size_t size) {
   std::vector<double> values(size);
-  std::iota(values.begin(), values.end(), 0);
+  std::ranges::iota(values, 0);
   return values;
 }
 
@@ -66,19 +67,38 @@ TEST(Pointers, ToAPlaneAreRefusedByABlockWithGhostPlanes) {
 
 TEST(Spans, AreReadInTheOrderOfTheirAxes) {
   std::vector<double> values = counting(420);
-  const Span<double, 4> span{values.data(), {5, 2, 7, 6}, {84, 42, 6, 1}};
+  const std::mdspan span(values.data(), 5, 2, 7, 6);
   Block<Cpu> block({5, 4, 3});
   const auto read = download(block, block.adopt("u", view_of(span, "zfxy")));
   EXPECT_EQ(read({4, -1, 2}, 1), 3 * 84 + 42 + 5 * 6);
 
   Block<Cpu> flat({3, 2});
-  const Span<double, 2> pitched{values.data(), {2, 3}, {10, 2}};
+  const std::mdspan pitched(
+      values.data(), std::layout_stride::mapping(std::extents<int, 2, 3>{}, std::array{10, 2}));
   EXPECT_EQ(download(flat, flat.adopt("u", view_of(pitched, "yx", 0)))({2, 1, 0}), 14);
+}
+
+TEST(Spans, OfAnyLayoutNameTheSameValuesAsTheirViews) {
+  const auto expect_same = [](const auto& span) {
+    const auto view = view_of(span, "fzyx");
+    EXPECT_EQ(view.size, (Cell{4, 3, 2}));
+    EXPECT_EQ(view.components, 2);
+    for_each_cell(Box{{}, {6, 5, 4}}, [&](Cell c) {
+      for (const int f : {0, 1}) EXPECT_EQ(&view(c - Cell{1, 1, 1}, f), (&span[f, c.z, c.y, c.x]));
+    });
+  };
+  std::vector<double> values(800);
+  const std::dextents<int, 4> extents(2, 4, 5, 6);
+  expect_same(std::mdspan(values.data(), std::layout_right::mapping(extents)));
+  expect_same(std::mdspan(values.data(), std::layout_left::mapping(extents)));
+  expect_same(
+      std::mdspan(values.data(), std::layout_stride::mapping(extents, std::array{1, 200, 20, 3})));
+  expect_same(std::mdspan(std::as_const(values).data(), extents));
 }
 
 TEST(Spans, AreRefusedWithTheWrongAxes) {
   std::vector<double> values(24);
-  const Span<double, 3> span{values.data(), {2, 3, 4}, {12, 4, 1}};
+  const std::mdspan span(values.data(), 2, 3, 4);
   expect_refusal([&] { view_of(span, "zyy"); }, "once each");
   expect_refusal([&] { view_of(span, "fzx"); }, "once each");
   expect_refusal([&] { view_of(span, "yx"); }, "it has 3 indices");

@@ -83,7 +83,7 @@ class FlagField {
     masks_.at(static_cast<std::size_t>(cells().index_of(cell))) |= getFlag({name});
   }
 
-  bool flagExists(const FlagUID& uid) const { return std::ranges::count(names_, uid.name) > 0; }
+  bool flagExists(const FlagUID& uid) const { return std::ranges::contains(names_, uid.name); }
   /// From bit 7 on, so that a mask cut to a byte would show.
   flag_t getFlag(const FlagUID& uid) const {
     return static_cast<flag_t>(128U << (std::ranges::find(names_, uid.name) - names_.begin()));
