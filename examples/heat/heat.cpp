@@ -118,8 +118,8 @@ Report cool_sink(const Simulation& simulation, const Settings& settings) {
     hottest = std::max(hottest, celsius);
     coldest = std::min(coldest, celsius);
   });
-  hottest = limen::example::largest(domain.ranks(), hottest);
-  coldest = -limen::example::largest(domain.ranks(), -coldest);
+  hottest = domain.ranks().maximum(hottest);
+  coldest = domain.ranks().minimum(coldest);
   const Cell size = sink.size();
   draw_plane(simulation, settings.picture, {size.x, size.y, limen::example::Colours::heat}, domain,
              u, {0, 0, size.z / 2}, [&](const auto& celsius, Cell cell) {

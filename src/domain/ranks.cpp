@@ -2,10 +2,12 @@
 #include <limen/domain/ranks.hpp>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstdlib>
-#include <cstring>
 #include <exception>
 #include <iostream>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -49,6 +51,16 @@ std::uint64_t Ranks::sum(std::uint64_t word) const {
 std::uint64_t Ranks::largest(std::uint64_t word) const {
   raise({&word, 1});
   return word;
+}
+
+double Ranks::maximum(double value) const {
+  if (size() == 1) return value;
+  const auto own = std::bit_cast<std::uint64_t>(value);
+  double most = -std::numeric_limits<double>::infinity();
+  for (const std::uint64_t bits : of_each(*transport_, {&own, 1})) {
+    if (const auto each = std::bit_cast<double>(bits); each > most || std::isnan(each)) most = each;
+  }
+  return most;
 }
 
 std::vector<std::string> Ranks::gather(const std::string& bytes) const {

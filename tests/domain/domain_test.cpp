@@ -207,6 +207,14 @@ TEST(AllRanks, FindTheExtremesOfAnyWords) {
   EXPECT_EQ(by_sums, words);
 }
 
+TEST(AllRanks, FindTheExtremesOfNumbersAndKeepANan) {
+  const Ranks& ranks = all_ranks();
+  const double own = -1.5 - ranks.rank();
+  EXPECT_EQ(ranks.maximum(own), -1.5);
+  EXPECT_EQ(ranks.minimum(own), -0.5 - ranks.size());
+  EXPECT_TRUE(std::isnan(ranks.maximum(ranks.rank() == ranks.size() / 2 ? std::nan("") : own)));
+}
+
 TEST(AllRanks, ThrowWhatOneOfThemMeetsInSetUp) {
   const Ranks& ranks = all_ranks();
   Domain<Cpu> domain({8, 80}, {.ranks = ranks});

@@ -56,6 +56,9 @@ class Ranks {
   [[nodiscard]] std::uint64_t sum(std::uint64_t word) const;
   [[nodiscard]] std::uint64_t largest(std::uint64_t word) const;
   [[nodiscard]] std::uint64_t smallest(std::uint64_t word) const { return ~largest(~word); }
+  /// Not a number if any rank's value is not.
+  [[nodiscard]] double maximum(double value) const;
+  [[nodiscard]] double minimum(double value) const { return -maximum(-value); }
   void barrier() const { static_cast<void>(sum(0)); }
   /// The bytes of each rank.
   [[nodiscard]] std::vector<std::string> gather(const std::string& bytes) const;
