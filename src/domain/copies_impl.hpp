@@ -6,6 +6,7 @@
 #include <limen/device/loops.hpp>
 #include <limen/grid/staging.hpp>
 
+#include "../grid/cell_loop.hpp"
 #include "copies.hpp"
 
 namespace limen::detail {
@@ -41,17 +42,14 @@ struct CopyUnits {
             *reinterpret_cast<const Element*>(copy.from.first + copy.from.stride.to(cell));
       }
     } else {
-      Cell cell = cell_of(copy, first);
-      for (auto left = static_cast<int>(end - first); left > 0;) {
-        const int length = smaller(left, copy.size.x - cell.x);
+      const auto take_run = [copy](Cell cell, int length) {
         std::byte* const to = copy.to.first + copy.to.stride.to(cell);
         const std::byte* const from = copy.from.first + copy.from.stride.to(cell);
         for (int x = 0; x < length; ++x)
           __builtin_memcpy(to + x * copy.to.stride.x, from + x * copy.from.stride.x,
                            sizeof(Element));
-        left -= length;
-        cell = cell.y + 1 < copy.size.y ? Cell{0, cell.y + 1, cell.z} : Cell{0, 0, cell.z + 1};
-      }
+      };
+      walk_runs({{}, copy.size}, cell_of(copy, first), static_cast<int>(end - first), take_run);
     }
   }
 

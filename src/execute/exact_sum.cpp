@@ -35,6 +35,7 @@ double ExactSum::value() const {
   }
   double sum = 0;
   for (std::size_t k = 0; k < digit_count; ++k) {
+    if (size.words_[k] == 0) continue;  // as most are, and ldexp is slow
     sum += std::ldexp(static_cast<double>(size.words_[k]), static_cast<int>(k * digit_bits) - 1075);
   }
   return negative ? -sum : sum;
