@@ -14,15 +14,13 @@
 #include "support/backends.hpp"
 #include "transfer.hpp"
 
-namespace limen {
+namespace limen::test {
 namespace {
 
-using test::download;
-using test::upload;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-using GpuLaunch = test::GpuTest;
+using GpuLaunch = GpuTest;
 
 __global__ void add(int* total, const LIMEN_GRID_CONSTANT Array<int, 2> by_layer) {
   atomic_add(total, by_layer[blockIdx.z]);
@@ -169,7 +167,7 @@ TEST_F(GpuLaunch, TakesComplexNumbersThroughNativeCast) {
   EXPECT_EQ(download(number)[0], Complex(-5, 10));
 }
 
-using GpuGraph = test::GpuTest;
+using GpuGraph = GpuTest;
 
 TEST_F(GpuGraph, RunsNothingAtCaptureAndEverythingAtEachLaunch) {
   const Stream<Gpu> stream;
@@ -202,4 +200,4 @@ TEST_F(GpuGraph, LeavesTheStreamUsableAfterAFailedCapture) {
 }
 
 }  // namespace
-}  // namespace limen
+}  // namespace limen::test

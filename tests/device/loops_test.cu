@@ -14,12 +14,10 @@
 #include "support/backends.hpp"
 #include "transfer.hpp"
 
-namespace limen {
+namespace limen::test {
 namespace {
 
 using std::int64_t;
-using test::download;
-using test::upload;
 
 /// Counts visits in a flat array whose strides are 1, 10, 100 and 1000.
 struct CountVisit {
@@ -303,7 +301,7 @@ struct CountEdges {
   }
 };
 
-using GpuLoops = test::GpuTest;
+using GpuLoops = GpuTest;
 
 TEST_F(GpuLoops, CountBeyond32Bits) {
   const int64_t count = int64_t{1} << 33;
@@ -320,4 +318,4 @@ TEST_F(GpuLoops, CountBeyond32Bits) {
 #endif
 
 }  // namespace
-}  // namespace limen
+}  // namespace limen::test

@@ -16,17 +16,15 @@
 #include "support/backends.hpp"
 #include "transfer.hpp"
 
-namespace limen {
+namespace limen::test {
 namespace {
 
-using test::download;
-using test::upload;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
 std::vector<int> counting(std::size_t size) {
   std::vector<int> values(size);
-  std::iota(values.begin(), values.end(), 1);
+  std::ranges::iota(values, 1);
   return values;
 }
 
@@ -144,7 +142,7 @@ TEST(NoGpu, GivesErrorsThatNameTheCall) {
   EXPECT_THAT([] { select_gpu(0); }, ThrowsMessage<Error>(HasSubstr("no GPU 0")));
 }
 
-using GpuRuntime = test::GpuTest;
+using GpuRuntime = GpuTest;
 
 TEST_F(GpuRuntime, DescribesTheChosenDevice) {
   select_gpu(gpu_count() - 1);
@@ -282,4 +280,4 @@ TEST(Team, SharesALoopInsideTheCallersOwnRegion) {
 #endif
 
 }  // namespace
-}  // namespace limen
+}  // namespace limen::test
