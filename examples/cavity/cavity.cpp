@@ -117,7 +117,7 @@ Report drive(const Simulation& simulation, const Settings& settings) {
                 1000 * interval);
   const auto steady = settle(loop, interval, 1e-5, [&] {
     CentreLines lines = centre_lines();
-    lines.u.insert(lines.u.end(), lines.v.begin(), lines.v.end());
+    lines.u.append_range(lines.v);
     return lines.u;
   });
   Report report = loop.finish();

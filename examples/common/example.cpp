@@ -4,7 +4,7 @@
 #include <chrono>
 #include <exception>
 #include <filesystem>
-#include <iomanip>
+#include <format>
 #include <iostream>
 #include <sstream>
 #include <thread>
@@ -25,18 +25,10 @@ bool admits(Limits limits, double value) { return value >= limits.min && value <
 std::string describe(Limits limits) {
   const bool has_min = limits.min > Limits{}.min;
   const bool has_max = limits.max < Limits{}.max;
-  std::ostringstream text;
-  text << std::setprecision(12);
-  if (has_min && has_max) {
-    text << "from " << limits.min << " to " << limits.max;
-  } else if (has_min) {
-    text << "at least " << limits.min;
-  } else if (has_max) {
-    text << "at most " << limits.max;
-  } else {
-    text << "finite";
-  }
-  return text.str();
+  if (has_min && has_max) return std::format("from {:.12g} to {:.12g}", limits.min, limits.max);
+  if (has_min) return std::format("at least {:.12g}", limits.min);
+  if (has_max) return std::format("at most {:.12g}", limits.max);
+  return "finite";
 }
 
 // CLI::Range lets NaN through.
@@ -46,8 +38,8 @@ auto checker(Limits limits) {
     std::istringstream input(text);
     Number number{};
     if (input >> number && input.eof() && admits(limits, static_cast<double>(number))) return {};
-    const std::string kind = std::is_integral_v<Number> ? "an integer" : "a number";
-    return "'" + text + "' is not " + kind + " that is " + describe(limits);
+    return std::format("'{}' is not {} that is {}", text,
+                       std::is_integral_v<Number> ? "an integer" : "a number", describe(limits));
   };
 }
 
@@ -64,15 +56,10 @@ auto add_number(CLI::App& parser, const std::string& name, Number& value, const 
 void print_scalars(const Report& report) {
   for (const auto& [key, value] : report.items()) {
     if (value.is_structured()) continue;
-    std::cout << std::left << std::setw(15) << key << ' ';
-    if (value.is_string()) {
-      std::cout << value.get<std::string>();
-    } else if (value.is_number_float()) {
-      std::cout << value.get<double>();
-    } else {
-      std::cout << value;
-    }
-    std::cout << '\n';
+    const std::string text = value.is_string()         ? value.get<std::string>()
+                             : value.is_number_float() ? std::format("{:g}", value.get<double>())
+                                                       : value.dump();
+    std::println(std::cout, "{:15} {}", key, text);
   }
 }
 
@@ -129,7 +116,7 @@ void Example::choose(const std::string& name, const std::string& usual, const st
                      const std::vector<std::string>& names,
                      const std::function<void(std::size_t)>& set) {
   const auto take = [names, set](const std::string& chosen) {
-    set(static_cast<std::size_t>(std::find(names.begin(), names.end(), chosen) - names.begin()));
+    set(static_cast<std::size_t>(std::ranges::find(names, chosen) - names.begin()));
   };
   parser_->add_option_function<std::string>(name, take, help)
       ->check(CLI::IsMember(names))

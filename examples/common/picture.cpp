@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <limits>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
@@ -32,7 +33,7 @@ constexpr std::array<ColourMap, 3> colour_maps{{
 
 Pixel colour_of(double value, const Picture& picture) {
   if (!std::isfinite(value)) return {128, 128, 128};
-  const ColourMap& map = colour_maps.at(static_cast<std::size_t>(picture.colours));
+  const ColourMap& map = colour_maps.at(std::to_underlying(picture.colours));
   const double range = picture.high - picture.low;
   const double share = range != 0 ? std::clamp((value - picture.low) / range, 0.0, 1.0) : 0.5;
   const double position = share * static_cast<double>(map.size() - 1);

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdio>
+#include <format>
+#include <iostream>
 
 namespace limen::example {
 
@@ -16,7 +17,7 @@ Progress::Progress(std::int64_t first, std::int64_t last, std::int64_t cells, bo
       terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() {
-  if (terminal_ && drawn_ != start_) std::fputc('\n', stderr);
+  if (terminal_ && drawn_ != start_) std::cerr << '\n';
 }
 
 void Progress::update(std::int64_t step, const std::string& note) {
@@ -43,11 +44,11 @@ void Progress::draw() {
   if (!shown_) return;
   drawn_ = updated_;
   constexpr int width = 30;
-  std::string bar(static_cast<std::size_t>(parts_done(width)), '#');
-  bar.resize(width, '.');
-  std::fprintf(stderr, "%s[%s] step %lld of %lld, %.0f MLUPS%s%s%s", terminal_ ? "\r" : "",
-               bar.c_str(), static_cast<long long>(step_), static_cast<long long>(steps_), mlups(),
-               note_.empty() ? "" : ", ", note_.c_str(), terminal_ ? "\033[K" : "\n");
+  const std::string bar(static_cast<std::size_t>(parts_done(width)), '#');
+  std::string line =
+      std::format("[{:.<{}}] step {} of {}, {:.0f} MLUPS", bar, width, step_, steps_, mlups());
+  if (!note_.empty()) line += ", " + note_;
+  std::cerr << (terminal_ ? '\r' + line + "\033[K" : line + '\n');
 }
 
 double Progress::mlups() const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
@@ -121,13 +122,12 @@ class TimeLoop {
 
   void save(const std::string& note) {
     check(note);  // a state that has blown up must not replace a good one
-    simulation_.save(domain_, std::vector<AnyField>(state_.begin(), state_.end()),
+    simulation_.save(domain_, {std::from_range, state_},
                      {{"checksum", state_checksum()}, {"memory", memory_}});
   }
 
   [[nodiscard]] Memory restart() const {
-    const Report notes =
-        simulation_.load(domain_, std::vector<AnyField>(state_.begin(), state_.end()));
+    const Report notes = simulation_.load(domain_, {std::from_range, state_});
     if (notes.at("checksum").get<std::uint64_t>() != state_checksum()) {
       simulation_.refuse_restart("it was made for another geometry");
     }

@@ -61,8 +61,7 @@ class Subspace {
     const Real amplitude = Real{0.4F} / std::sqrt(static_cast<Real>(cells_));
     std::uniform_real_distribution<Real> noise(-amplitude, amplitude);
     std::vector<Complex> start(basis_.size());
-    std::generate(start.begin(), start.end(),
-                  [&] { return Complex{noise(random), noise(random)}; });
+    std::ranges::generate(start, [&] { return Complex{noise(random), noise(random)}; });
     for (std::int64_t column = 0; column < width_; ++column) {
       start[static_cast<std::size_t>(column * cells_ + column)] += 1;
     }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <numeric>
+#include <functional>
 #include <span>
 #include <utility>
 
@@ -18,7 +18,7 @@ std::span<const double> last_third(const std::vector<double>& series) {
 
 double mean(const std::vector<double>& series) {
   const auto late = last_third(series);
-  return std::accumulate(late.begin(), late.end(), 0.0) / static_cast<double>(late.size());
+  return std::ranges::fold_left(late, 0.0, std::plus{}) / static_cast<double>(late.size());
 }
 
 }  // namespace
