@@ -36,7 +36,7 @@ std::string why_list(const Analysis& scheme, const Participants& kernels, const 
                      const Participant& boundary) {
   if (boundary.idle) return {};
   const std::string name = boundary.facts->traits.name;
-  const bool streams = scheme.evolution.form == Evolution::Form::streaming;
+  const bool streams = scheme.streams();
   const LinkUse use = link_use_of(*boundary.facts, scheme.evolution.lattice);
   const int slot = streams ? use.slot : set_slot_of(*boundary.facts, scheme.evolution.components);
   if (slot < 0 || boundary.fields[static_cast<std::size_t>(slot)] != scheme.field) {
@@ -92,7 +92,7 @@ Analysis::Analysis(const Participants& kernels, const BlockState& block)
       auto& names = changes(kernels, block, name) ? changing : constant;
       const bool reads_ghosts =
           kernel.facts->traits.kind != Kind::sweep || kernel.facts->slots[s].reach > 0;
-      if (reads_ghosts && std::ranges::count(names, name) == 0) names.push_back(name);
+      if (reads_ghosts && !std::ranges::contains(names, name)) names.push_back(name);
     }
   }
   if (evolution.form == Evolution::Form::none) {
@@ -114,7 +114,7 @@ Analysis::Analysis(const Participants& kernels, const BlockState& block)
     std::string why = why_list(*this, kernels, block, kernels[k]);
     if (why.empty()) continue;
     why_lists = std::move(why);
-    first_fused = evolution.form == Evolution::Form::streaming ? k + 1 : kernels.size();
+    first_fused = streams() ? k + 1 : kernels.size();
   }
   why_not_tiled = why_no_tiles(*this, kernels, block);
 }

@@ -1,5 +1,6 @@
 #include <chrono>
 #include <limen/device/event.hpp>
+#include <memory>
 
 #include "vendor.hpp"
 
@@ -16,9 +17,7 @@ void Event<Cpu>::record(StreamView<Cpu> /*stream*/) {
 
 Event<Gpu>::Event(Timing timing) {
   const unsigned flags = timing == Timing::off ? unsigned{LIMEN_VENDOR(EventDisableTiming)} : 0U;
-  NativeEvent event = nullptr;
-  LIMEN_CALL(EventCreateWithFlags, &event, flags);
-  owned_.reset(event);
+  LIMEN_CALL(EventCreateWithFlags, std::out_ptr(owned_), flags);
 }
 
 void Event<Gpu>::record(StreamView<Gpu> stream) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <ranges>
 #include <string>
 
 #include <limen/device/error.hpp>
@@ -42,7 +43,7 @@ std::vector<int> edges_along(int axis, int size, int count, const std::vector<in
                 std::to_string(cuts.size()) + " cuts");
   }
   std::vector<int> edges{0};
-  edges.insert(edges.end(), cuts.begin(), cuts.end());
+  edges.append_range(cuts);
   for (std::int64_t k = 1; cuts.empty() && k < count; ++k)
     edges.push_back(static_cast<int>(size * k / count));
   edges.push_back(size);
@@ -174,17 +175,13 @@ std::vector<Partition::Share> Partition::shares(Box box) const {
   };
   const std::array runs{along(0), along(1), along(2)};
   std::vector<Share> found;
-  for (const Run& z : runs[2]) {
-    for (const Run& y : runs[1]) {
-      for (const Run& x : runs[0]) {
-        const auto block =
-            static_cast<std::size_t>(Box{{}, counts()}.index_of({x.block, y.block, z.block}));
-        if (owners_[block] == left_out) continue;
-        found.push_back({block,
-                         {{x.begin, y.begin, z.begin}, {x.end, y.end, z.end}},
-                         {x.offset, y.offset, z.offset}});
-      }
-    }
+  for (const auto& [z, y, x] : std::views::cartesian_product(runs[2], runs[1], runs[0])) {
+    const auto block =
+        static_cast<std::size_t>(Box{{}, counts()}.index_of({x.block, y.block, z.block}));
+    if (owners_[block] == left_out) continue;
+    found.push_back({block,
+                     {{x.begin, y.begin, z.begin}, {x.end, y.end, z.end}},
+                     {x.offset, y.offset, z.offset}});
   }
   return found;
 }

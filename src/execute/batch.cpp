@@ -70,9 +70,9 @@ void Batches<Backend>::insert(const Facts& facts, Batch<Backend> batch, Blocks<B
 }
 
 template <class Backend>
-typename Batches<Backend>::Found Batches<Backend>::find(const Facts& facts, Blocks<Backend> blocks,
-                                                        FieldNames fields,
-                                                        std::uint64_t kernel_revision) const {
+Batches<Backend>::Found Batches<Backend>::find(const Facts& facts, Blocks<Backend> blocks,
+                                               FieldNames fields,
+                                               std::uint64_t kernel_revision) const {
   const auto batch =
       std::ranges::find_if(batches_, [&](const auto& each) { return serves(each, blocks); });
   if (batch == batches_.end())

@@ -31,7 +31,7 @@ Halo halo_of(std::span<const FieldUse> kernels) {
       const auto add = [&](Cell offset) {
         const HaloRead read{fields[slot], access.component / facts->slots[slot].element->parts,
                             offset, margin_of(*facts, sweep_reach)};
-        if (std::ranges::find(halo, read) == halo.end()) halo.push_back(read);
+        if (!std::ranges::contains(halo, read)) halo.push_back(read);
       };
       const Traits& traits = facts->traits;
       for_each_offset(access, traits, add);

@@ -84,6 +84,12 @@ std::string text(hid_t object, const char* name) {
   return value;
 }
 
+void require_version(std::int64_t found, int known) {
+  if (found == known) return;
+  throw Error("it has format version " + std::to_string(found) + ", and this limen reads version " +
+              std::to_string(known));
+}
+
 Handle type_of(const Element& element) {
   const std::string what = std::string("cannot describe ") + element.name;
   if (&element == &element_of<std::int32_t>) return {H5Tcopy(H5T_NATIVE_INT32), what};

@@ -30,6 +30,9 @@ Integers integers(hid_t object, const char* name, std::size_t count);
 std::vector<double> reals(hid_t object, const char* name, std::size_t count);
 std::string text(hid_t object, const char* name);
 
+/// Throws unless a file's format version is the one that this limen reads.
+void require_version(std::int64_t found, int known);
+
 /// Halves and complex numbers as h5py has them.
 Handle type_of(const Element& element);
 

@@ -77,10 +77,7 @@ Header read_header(hid_t file) {
     throw Error("it is not a limen checkpoint");
   }
   const std::int64_t version = or_damaged("its header", [&] { return number("version"); });
-  if (version != checkpoint_version) {
-    throw Error("it has format version " + std::to_string(version) +
-                ", and this limen reads version " + std::to_string(checkpoint_version));
-  }
+  hdf5::require_version(version, checkpoint_version);
   return or_damaged("its header", [&] {
     const Header header{number("step"),
                         static_cast<int>(number("dimensions")),

@@ -45,7 +45,7 @@ void check_fields(const AnyBlocks& blocks, const std::vector<AnyField>& fields) 
   if (fields.empty()) throw Error("no field was named");
   std::set<std::string> names;
   for (const auto& [name, element] : fields) {
-    if (name.empty() || name == "." || name.find_first_of(std::string("/\0", 2)) != name.npos) {
+    if (name.empty() || name == "." || name.contains('/') || name.contains('\0')) {
       throw Error("a field in a file cannot be called '" + name + "', as HDF5 takes it for a path");
     }
     if (!names.insert(name).second) throw Error("field '" + name + "' was named twice");

@@ -11,9 +11,6 @@ namespace {
 using namespace detail;
 using hdf5::Handle;
 
-/// A dataset's header and its entries in the tables, at most.
-constexpr std::uint64_t overhead_bytes = 4096;
-
 struct Piece {
   Box cells;  ///< Global.
   int rank;
@@ -81,7 +78,8 @@ class SavedField {
     std::int64_t cells = 0;
     for (const Piece& piece : pieces_) cells += piece.cells.count();
     const int cell_bytes = field_.components * field_.element_bytes();
-    return static_cast<std::uint64_t>(cells * cell_bytes) + dataset_count() * overhead_bytes;
+    return static_cast<std::uint64_t>(cells * cell_bytes) +
+           dataset_count() * dataset_overhead_bytes;
   }
 
   /// Adds the offsets of the checksums, and then of each piece.

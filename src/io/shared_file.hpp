@@ -18,6 +18,9 @@ namespace limen::detail {
 /// Runs `body` on all ranks, and puts `context` before the message of any rank's exception.
 void explained(const Ranks& ranks, const std::string& context, const std::function<void()>& body);
 
+/// A dataset's header and its entries in the tables, at most.
+inline constexpr std::uint64_t dataset_overhead_bytes = 4096;
+
 /// Makes a dataset whose values the ranks will write themselves, and adds its offset in the file.
 hdf5::Handle reserve_dataset(hid_t group, const std::string& name, hid_t type,
                              const std::vector<hsize_t>& shape,

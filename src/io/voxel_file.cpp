@@ -29,10 +29,7 @@ hdf5::Handle open_voxels(const std::filesystem::path& path) {
       hdf5::text(file, "format") != "limen voxels") {
     throw Error("it is an HDF5 file, but not one of `limen voxelize`");
   }
-  if (const std::int64_t found = hdf5::integers(file, "version", 1)[0]; found != version) {
-    throw Error("it has format version " + std::to_string(found) +
-                ", and this limen reads version " + std::to_string(version));
-  }
+  hdf5::require_version(hdf5::integers(file, "version", 1)[0], version);
   return file;
 }
 

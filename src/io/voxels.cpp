@@ -1,5 +1,6 @@
 // Places a voxel file in a grid, and looks up its cells and links.
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <string>
 #include <vector>
@@ -69,14 +70,10 @@ void Voxels::read(const std::filesystem::path& path, const std::vector<Part>& pa
         return bricks_along(axis, cells, header_.shape, period_);
       };
       const std::array bricks{along(0), along(1), along(2)};
-      for (const int z : bricks[2]) {
-        for (const int y : bricks[1]) {
-          for (const int x : bricks[0]) {
-            const auto [entry, is_new] =
-                bricks_.try_emplace(detail::bricks_of(header_.shape).index_of({x, y, z}));
-            if (is_new) entry->second = file.read({x, y, z});
-          }
-        }
+      for (const auto [z, y, x] : std::views::cartesian_product(bricks[2], bricks[1], bricks[0])) {
+        const auto [entry, is_new] =
+            bricks_.try_emplace(detail::bricks_of(header_.shape).index_of({x, y, z}));
+        if (is_new) entry->second = file.read({x, y, z});
       }
     }
   });

@@ -18,7 +18,6 @@ namespace {
 using hdf5::Handle;
 
 constexpr const char* mask_name = "domain";
-constexpr std::uint64_t overhead_bytes = 4096;  ///< Of a dataset, at most.
 
 /// A field as VTK takes it: halves are floats, and a complex number is two components.
 struct PointArray {
@@ -178,7 +177,7 @@ void write_vtkhdf(const std::filesystem::path& path, const AnyBlocks& blocks,
   explained(blocks.ranks, "cannot write " + path.string(), [&] {
     check_fields(blocks, fields);
     check_options(options);
-    if (shown != nullptr && std::ranges::count(fields, mask_name, &AnyField::name) > 0) {
+    if (shown != nullptr && std::ranges::contains(fields, mask_name, &AnyField::name)) {
       throw Error(std::string("the name '") + mask_name + "' is taken by the array of the flags");
     }
   });
@@ -188,8 +187,8 @@ void write_vtkhdf(const std::filesystem::path& path, const AnyBlocks& blocks,
   if (shown != nullptr) arrays.push_back({mask_name, H5T_NATIVE_UINT8, 1, 1});
   std::uint64_t bytes = 0;
   for (const PointArray& array : arrays) {
-    bytes +=
-        static_cast<std::uint64_t>(blocks.region.count() * array.point_bytes()) + overhead_bytes;
+    bytes += static_cast<std::uint64_t>(blocks.region.count() * array.point_bytes()) +
+             dataset_overhead_bytes;
   }
 
   const auto fill = [&](const std::vector<std::uint64_t>& offsets, const WriteAt& write) {

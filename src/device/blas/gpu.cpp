@@ -1,7 +1,9 @@
 // cuBLAS and hipBLAS (2.0 or later), which agree but for their prefixes.
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <string>
+#include <utility>
 
 #include "../vendor.hpp"
 #include "sizes.hpp"
@@ -61,7 +63,7 @@ NativeHandle native(const Handle<Gpu>& handle) {
 auto native(Operation operation) {
   constexpr std::array operations{LIMEN_BLAS_CONSTANT(OP_N), LIMEN_BLAS_CONSTANT(OP_T),
                                   LIMEN_BLAS_CONSTANT(OP_C)};
-  return operations.at(static_cast<std::size_t>(operation));
+  return operations.at(std::to_underlying(operation));
 }
 
 auto native(DataType type) {
@@ -69,7 +71,7 @@ auto native(DataType type) {
                              LIMEN_BLAS_TYPE(R_32F), LIMEN_BLAS_TYPE(R_64F),
                              LIMEN_BLAS_TYPE(C_16F), LIMEN_BLAS_TYPE(C_16BF),
                              LIMEN_BLAS_TYPE(C_32F), LIMEN_BLAS_TYPE(C_64F)};
-  return types.at(static_cast<std::size_t>(type));
+  return types.at(std::to_underlying(type));
 }
 
 auto native(Compute compute, DataType input) {
@@ -85,15 +87,13 @@ auto native(Compute compute, DataType input) {
     return LIMEN_BLAS_CONSTANT(COMPUTE_64F);
   }
   const bool has_choice = has_fast_modes && (input == DataType::r32f || input == DataType::c32f);
-  return modes.at(static_cast<std::size_t>(has_choice ? compute : Compute::full));
+  return modes.at(std::to_underlying(has_choice ? compute : Compute::full));
 }
 
 }  // namespace
 
 Handle<Gpu>::Handle(StreamView<Gpu> stream) {
-  NativeHandle handle = nullptr;
-  LIMEN_BLAS_CALL(Create, &handle);
-  owned_.reset(handle);
+  LIMEN_BLAS_CALL(Create, std::out_ptr<NativeHandle>(owned_));
   bind(stream);
 }
 
