@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <unordered_map>
 #include <utility>
@@ -91,9 +92,9 @@ class WalberlaGrid {
 
   /// The block's data under `id`. Throws if it has none.
   template <class Data, class Id>
-  static Data& data(IBlock& given, const Id& id, const std::string& what) {
+  static Data& data(IBlock& given, const Id& id, std::string_view what) {
     Data* found = given.template getData<Data>(id);
-    if (found == nullptr) throw Error("a waLBerla block has no data for " + what);
+    if (found == nullptr) throw Error("a waLBerla block has no data for " + std::string(what));
     return *found;
   }
 
