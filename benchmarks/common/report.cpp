@@ -13,7 +13,7 @@ namespace limen::benchmark {
 namespace {
 
 void print(const char* key, std::string text) {
-  std::replace(text.begin(), text.end(), '\n', ' ');
+  std::ranges::replace(text, '\n', ' ');
   std::cout << std::quoted(key) << ": " << std::quoted(text) << ", ";
 }
 
@@ -43,7 +43,7 @@ Report::Report(int argc, char** argv)
 
 void Report::row(const std::string& id, const std::string& name, const std::string& device,
                  Target target, const std::function<Result()>& measure) {
-  if ((!id_.empty() && id != id_) || name.find(part_) == std::string::npos) return;
+  if ((!id_.empty() && id != id_) || !name.contains(part_)) return;
   std::cout << std::setprecision(10) << '{';
   print("case", id);
   print("name", name);

@@ -72,7 +72,7 @@ std::vector<double> median_seconds(const std::vector<Work>& works, const Work& w
   }
   std::vector<double> medians(count);
   for (std::size_t i = 0; i < count; ++i) {
-    std::sort(times[i].begin(), times[i].end());
+    std::ranges::sort(times[i]);
     medians[i] = times[i][times[i].size() / 2];
   }
   return medians;

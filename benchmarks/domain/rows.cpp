@@ -62,7 +62,8 @@ Result compared(Extent extent, Flow& ours, Flow& single, Schedule schedule) {
   return result;
 }
 
-/// Seconds for the exchange of a pass of so many steps, with nothing to hide behind.
+/// Seconds for the exchange of a pass of so many steps, with nothing to hide behind. A scheme
+/// does not show its own. Each further D3Q19 step reads one layer deeper.
 std::pair<double, Traffic> exchange_alone(const Flow& flow, int pass) {
   Halo halo = halo_of(flow.step, flow.walls, flow.lid);
   for (HaloRead& read : halo) read.margin += pass - 1;

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t slab_bytes = std::size_t{4} << 20U;
+constexpr std::size_t slab_bytes = 4UZ << 20U;
 
 void write_plainly(const fs::path& path, std::uintmax_t bytes) {
   const std::vector<char> slab(slab_bytes, 1);
