@@ -1,6 +1,7 @@
 // Times a kernel of ours, and any of the peer's that gives the same values on the same fields.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -92,16 +93,15 @@ class Match {
     for (const Use& use : uses_) {
       const PeerCall<Backend> own = peer_call(theirs_, use.field, call.stream);
       if (own.stride != call.stride) throw Error("the peer's fields differ in their strides");
-      call.reach = larger(call.reach, own.reach);
+      call.reach = std::max(call.reach, own.reach);
       call.arrays.emplace_back(use.field.name(), own.now);
       call.arrays.emplace_back(use.field.name() + "Next", own.next);
     }
     call.links = list_.words.data();
     call.count = list_.count;
     call.parameter = parameter;
-    const PeerKernel<Backend>& kernel = fastest_variant(name, call, items);
-    call.shape = shape_of(kernel, items);
-    peer_.emplace_back([&kernel, call] { kernel.run(call); });
+    const auto run = choose_variant(name, call, items);
+    peer_.emplace_back([run, call] { run(call); });
   }
 
   [[nodiscard]] std::vector<double> time(const Work& ours, bool sweeps, bool random) const {

@@ -42,10 +42,10 @@ LaunchShape shape_of(const PeerKernel<Backend>& kernel, LaunchExtent items) {
           .threads = threads};
 }
 
-/// Times the variants under a name, if there are several, and so changes the call's arrays.
+/// Gives `call` the shape of the fastest variant under a name, and returns what runs it. Timing
+/// them, if there are several, changes the call's arrays.
 template <class Backend>
-const PeerKernel<Backend>& fastest_variant(const std::string& name, PeerCall<Backend> call,
-                                           LaunchExtent items) {
+auto choose_variant(const std::string& name, PeerCall<Backend>& call, LaunchExtent items) {
   std::vector<const PeerKernel<Backend>*> variants;
   std::vector<Work> works;
   for (const PeerKernel<Backend>& kernel : peer_kernels<Backend>()) {
@@ -58,7 +58,9 @@ const PeerKernel<Backend>& fastest_variant(const std::string& name, PeerCall<Bac
   const auto times =
       variants.size() > 1 ? median_seconds(works, synchronize<Backend>) : std::vector{0.0};
   const auto best = std::ranges::min_element(times) - times.begin();
-  return *variants[static_cast<std::size_t>(best)];
+  const PeerKernel<Backend>& fastest = *variants[static_cast<std::size_t>(best)];
+  call.shape = shape_of(fastest, items);
+  return fastest.run;
 }
 
 /// Its arrays are laid out like ours, so that only the kernels differ.
@@ -130,7 +132,7 @@ class Peer {
 
  private:
   struct Launch {
-    const PeerKernel<Backend>* kernel = nullptr;
+    void (*run)(const PeerCall<Backend>&) = nullptr;
     PeerList<Backend> list;
     std::array<PeerCall<Backend>, 2> calls{};  ///< At even and at odd steps.
   };
@@ -147,7 +149,7 @@ class Peer {
   }
 
   void run(const Launch& launch) const {
-    launch.kernel->run(launch.calls[static_cast<std::size_t>(block_.step() % 2)]);
+    launch.run(launch.calls[static_cast<std::size_t>(block_.step() % 2)]);
   }
 
   Launch fastest(const std::string& name, PeerList<Backend> list, double parameter) const {
@@ -159,8 +161,7 @@ class Peer {
     call.links = launch.list.words.data();
     call.count = links;
     call.parameter = parameter;
-    launch.kernel = &fastest_variant(name, call, items);
-    call.shape = shape_of(*launch.kernel, items);
+    launch.run = choose_variant(name, call, items);
     launch.calls = {call, call};
     PeerCall<Backend>& following = launch.calls[block_.step() % 2 == 0 ? 1 : 0];
     std::swap(following.now, following.next);

@@ -150,13 +150,11 @@ Result total(Extent extent) {
   Buffer<double, Device> sum(1);
   PeerCall<Device> call = peer_call(block, rho, StreamView<Device>{});
   call.arrays = {{"rho", call.now}, {"total", sum.data()}};
-  const LaunchExtent columns{extent.size.x, extent.size.y};
-  const PeerKernel<Device>& peer = fastest_variant("Mass", call, columns);
-  call.shape = shape_of(peer, columns);
+  const auto peer = choose_variant("Mass", call, {extent.size.x, extent.size.y});
   double so_far = 0;  // The kernel adds to its total.
   const auto peer_mass = [&] {
     const double before = so_far;
-    peer.run(call);
+    peer(call);
     limen::copy(&so_far, sum.data(), 1);
     return so_far - before;
   };
