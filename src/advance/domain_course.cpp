@@ -293,13 +293,20 @@ void DomainCourse<Backend>::take(Schedule schedule, const Domain<Backend>& domai
   std::int64_t left = steps;
   const auto take_pass = [&](int length, int ahead) {
     left -= length;
-    leg = {length, ahead, leg.stores_images, chosen.several->with_images && left >= length};
+    leg = {.steps = length,
+           .ahead = ahead,
+           .images_stored = leg.stores_images,
+           .stores_images = chosen.several->with_images && left >= length};
     pass(chosen, *chosen.several, domain, leg, stream);
   };
-  for (steps = take_passes<Backend>(steps, chosen.steps, take_pass, [&] { domain.end_step(); });
-       steps > 0; --steps) {
-    chosen.courses.empty() ? list_step(chosen, domain, stream)
-                           : pass(chosen, *chosen.single, domain, {}, stream);
+  const std::int64_t singles =
+      take_passes<Backend>(steps, chosen.steps, take_pass, [&] { domain.end_step(); });
+  for (std::int64_t k = 0; k < singles; ++k) {
+    if (chosen.courses.empty()) {
+      list_step(chosen, domain, stream);
+    } else {
+      pass(chosen, *chosen.single, domain, {}, stream);
+    }
     domain.end_step();
   }
 }

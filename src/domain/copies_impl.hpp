@@ -89,10 +89,12 @@ inline Copy in_wide_elements(Copy copy) {
 inline void cut_copy(Copy copy, std::vector<CutCopy>& cut, std::vector<std::uint32_t>& owners) {
   const std::int64_t count = Box{{}, copy.size}.count();
   if (count > INT32_MAX) {
-    Cell half;
     const int axis = copy.size.z > 1 ? 2 : 1;
+    Cell half;
+    half[axis] = copy.size[axis] / 2;
     Copy rest = copy;
-    rest.size[axis] -= half[axis] = copy.size[axis] /= 2;
+    copy.size[axis] = half[axis];
+    rest.size[axis] -= half[axis];
     rest.to.first += rest.to.stride.to(half);
     rest.from.first += rest.from.stride.to(half);
     cut_copy(copy, cut, owners);

@@ -138,9 +138,11 @@ void Partition::deal_out(const DomainOptions& options) {
     if (solid[block] != 0) continue;
     const auto weight = static_cast<double>(cells(block).count());
     const auto fair = static_cast<int>((before + weight / 2) / total * ranks.size());
-    const int least = std::max(ranks.size() - static_cast<int>(left--), std::max(rank, 0));
-    owners_[block] = rank = std::clamp(fair, least, std::min(rank + 1, ranks.size() - 1));
+    const int least = std::max({ranks.size() - static_cast<int>(left), rank, 0});
+    rank = std::clamp(fair, least, std::min(rank + 1, ranks.size() - 1));
+    owners_[block] = rank;
     before += weight;
+    --left;
   }
 }
 
