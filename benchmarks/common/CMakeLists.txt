@@ -24,6 +24,8 @@ if(LIMEN_BENCHMARK_PEERS)
                                                HIP_STANDARD 20)
   target_compile_options(bench_peers PRIVATE
     -w "$<$<COMPILE_LANGUAGE:CXX>:-Ofast;-march=${LIMEN_CPU_ARCH}>")
+  # pystencils' random numbers lack __device__ in the host's pass, which emits no kernel.
+  target_compile_options(bench_peers PRIVATE "$<$<COMPILE_LANG_AND_ID:HIP,Clang>:-fgpu-defer-diag>")
   target_link_libraries(bench_peers PRIVATE bench_report OpenMP::OpenMP_CXX)
   # Nothing names the kernels: they add themselves to a table.
   target_link_libraries(bench_grids INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,bench_peers>")
