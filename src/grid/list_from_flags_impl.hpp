@@ -1,6 +1,7 @@
-// Builds a link list from flags: count each segment per chunk of rows, then fill.
+// Builds a link list from flags: count each direction in each chunk of words, then fill.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -18,46 +19,36 @@ namespace detail {
 
 /// Finds the entries among 64 cells at a time.
 struct EntryFinder {
-  BitPlane boundary;
-  BitPlane domain;
+  BitPlanes planes;
   Kind kind;
   Stencil stencil;
   std::uint32_t directions;
   int depth;
   bool from_ghosts;
   Box interior;
-  Box inner;
-  std::int64_t rows_per_chunk;
+  IndexRange words;
+  std::int64_t words_per_chunk;
 
-  [[nodiscard]] LIMEN_INLINE std::int64_t rows() const {
-    return std::int64_t{boundary.cells.size().y} * boundary.cells.size().z;
-  }
-
-  /// Calls `found(segment, first, bits)` for the entries of a chunk, in order of address.
+  /// Calls `found(word, entries, inner)` in order of address, with the bits of a chunk's entries
+  /// and of those that would be inner.
   template <class Found>
-  LIMEN_INLINE void scan(std::int64_t chunk, Found& found) const {
-    const Box& box = boundary.cells;
-    const Box words{{}, {boundary.row_words, box.size().y, box.size().z}};
-    const std::int64_t end = (chunk + 1) * rows_per_chunk;
-    for (std::int64_t row = chunk * rows_per_chunk; row < end && row < rows(); ++row) {
-      Cell first = box.begin + words.cell_at(row * boundary.row_words);
-      for (; first.x < box.end.x; first.x += word_bits) {
-        if (kind == Kind::link) {
-          find_links(first, found);
-        } else if (const Word cells = boundary.from(first); cells == 0) {
-          continue;
-        } else if (kind == Kind::cell) {
-          find_cells(first, cells, found);
-        } else {
-          find_shared_cells(first, cells, found);
-        }
-      }
+  LIMEN_INLINE void scan(int direction, std::int64_t chunk, const Found& found) const {
+    if (direction == 0 ? kind == Kind::link : !has_bit(directions, direction)) return;
+    const std::int64_t shift = planes.shift_by(stencil.offset(direction));
+    const std::int64_t begin = words.begin + chunk * words_per_chunk;
+    const std::int64_t end = Minimum{}(begin + words_per_chunk, words.end);
+    for (std::int64_t word = begin; word < end; ++word) {
+      Word inner = planes.inner[word];
+      const Word entries = kind == Kind::link           ? links(word, shift)
+                           : planes.boundary[word] == 0 ? 0
+                           : kind == Kind::cell         ? cells(word)
+                                                        : means(word, direction, inner);
+      if (entries != 0) found(word, entries, inner);
     }
   }
 
-  /// The directions of the links into a boundary cell.
-  [[nodiscard]] LIMEN_INLINE std::uint32_t links_into(Cell cell) const {
-    const std::uint32_t around = domain.around(cell);
+  /// The directions of the links into a boundary cell with these domain cells around it.
+  [[nodiscard]] LIMEN_INLINE std::uint32_t links_into(std::uint32_t around) const {
     std::uint32_t links = 0;
     for (int d = 1; d < stencil.size; ++d) {
       links |= has_bit(around, neighbour_bit(-stencil.offset(d))) ? 1U << d : 0;
@@ -66,81 +57,94 @@ struct EntryFinder {
   }
 
  private:
-  template <class Found>
-  LIMEN_INLINE static void report(int direction, Cell first, Word entries, Word are_inner,
-                                  Found& found) {
-    if ((entries & are_inner) != 0) found(segment_of(false, direction), first, entries & are_inner);
-    if ((entries & ~are_inner) != 0)
-      found(segment_of(true, direction), first, entries & ~are_inner);
-  }
-
-  template <class Found>
-  LIMEN_INLINE void find_links(Cell first, Found& found) const {
-    const Word own = bits_in(interior, first);
-    const Word cells = domain.from(first) & (from_ghosts ? ~Word{0} : own);
-    if (cells == 0) return;
-    const Word are_inner = bits_in(inner, first);
-    for (int d = 1; d < stencil.size; ++d) {
-      if (!has_bit(directions, d)) continue;
-      const Cell outside = first + stencil.offset(d);
-      const Word wanted = from_ghosts ? cells & (own | bits_in(interior, outside)) : cells;
-      report(d, first, wanted & boundary.from(outside), are_inner, found);
-    }
+  [[nodiscard]] LIMEN_INLINE Word links(std::int64_t word, std::int64_t shift) const {
+    const Word* const own = planes.interior + word;
+    const Word wanted = from_ghosts ? *own | shifted(own, shift) : *own;
+    return wanted & planes.domain[word] & shifted(planes.boundary + word, shift);
   }
 
   // A ghost cell is listed only for the sake of an interior domain cell.
-  template <class Found>
-  LIMEN_INLINE void find_cells(Cell first, Word cells, Found& found) const {
-    const Word own = bits_in(interior, first);
-    Word near_domain = stencil == Stencil{} ? own : 0;  // a plain list has no domain
+  [[nodiscard]] LIMEN_INLINE Word cells(std::int64_t word) const {
+    const Word* const own = planes.interior + word;
+    Word near_domain = stencil == Stencil{} ? *own : 0;  // a plain list has no domain
     for (int d = 1; d < stencil.size; ++d) {
-      for (int k = 1; k <= depth && has_bit(directions, d); ++k) {
-        const Cell inside = first - k * stencil.offset(d);
-        near_domain |= domain.from(inside) & (own | bits_in(interior, inside));
-      }
+      const std::int64_t back = -planes.shift_by(stencil.offset(d));
+      for (int k = 1; k <= depth && has_bit(directions, d); ++k)
+        near_domain |= shifted(planes.domain + word, k * back) & (*own | shifted(own, k * back));
     }
-    report(0, first, cells & near_domain, bits_in(inner, first), found);
+    return planes.boundary[word] & near_domain;
   }
 
-  template <class Found>
-  LIMEN_INLINE void find_shared_cells(Cell first, Word cells, Found& found) const {
+  /// The cells whose only link has a direction, or for direction 0 those with several links.
+  LIMEN_INLINE Word means(std::int64_t word, int direction, Word& inner) const {
     Word linked = 0;
     Word shared = 0;
     Word wanted = 0;
-    Word outer = 0;
+    Word along = 0;
+    inner = ~Word{0};
     for (int d = 1; d < stencil.size; ++d) {
       if (!has_bit(directions, d)) continue;
-      const Cell inside = first - stencil.offset(d);
-      const Word links = cells & domain.from(inside);
+      const std::int64_t back = -planes.shift_by(stencil.offset(d));
+      const Word links = planes.boundary[word] & shifted(planes.domain + word, back);
+      if (links == 0) continue;
       shared |= linked & links;
       linked |= links;
-      wanted |= links & bits_in(interior, inside);
-      outer |= links & ~bits_in(inner, inside);
+      along |= d == direction ? links : 0;
+      wanted |= links & shifted(planes.interior + word, back);
+      inner &= ~links | shifted(planes.inner + word, back);
     }
-    const Box seen = interior.grown({depth, depth, stencil.dimensions == 3 ? depth : 0});
-    if (depth > 0) wanted |= linked & bits_in(seen, first);
-    if (wanted == 0) return;
-    report(0, first, wanted & shared, ~outer, found);
-    for (int d = 1; d < stencil.size; ++d) {
-      if (!has_bit(directions, d)) continue;
-      report(d, first, wanted & ~shared & domain.from(first - stencil.offset(d)), ~outer, found);
+    if (depth > 0 && wanted != linked) {
+      const Box seen = interior.grown({depth, depth, stencil.dimensions == 3 ? depth : 0});
+      wanted |= linked & bits_in(seen, planes.first_cell(word));
     }
+    return wanted & (direction == 0 ? shared : along & ~shared);
   }
 };
 
-using SegmentCounts = Array<std::uint32_t, segment_count>;
+/// How many inner and outer entries each direction has in each chunk. The host sees only the sums
+/// of groups of chunks, and replaces each by the number of the group's first entry.
+struct EntryCounts {
+  static constexpr std::int64_t group = 128;
+  using OfChunk = Array<std::uint32_t, 2>;
+  using OfGroup = Array<std::uint64_t, 2>;
+
+  std::int64_t directions;
+  OfChunk* chunks;
+  OfGroup* groups;
+
+  LIMEN_INLINE void set(std::int64_t direction, std::int64_t chunk, OfChunk count) const {
+    chunks[chunk * directions + direction] = count;
+    OfGroup& sum = groups[chunk / group * directions + direction];
+    for (int part = 0; part < 2; ++part) {
+      if (count[part] != 0) atomic_add(&sum[part], count[part]);
+    }
+  }
+  [[nodiscard]] LIMEN_INLINE bool any(std::int64_t direction, std::int64_t chunk) const {
+    const OfChunk count = chunks[chunk * directions + direction];
+    return count[0] != 0 || count[1] != 0;
+  }
+  [[nodiscard]] LIMEN_INLINE OfChunk first(std::int64_t direction, std::int64_t chunk) const {
+    const OfGroup start = groups[chunk / group * directions + direction];
+    OfChunk entry{{static_cast<std::uint32_t>(start[0]), static_cast<std::uint32_t>(start[1])}};
+    for (std::int64_t earlier = chunk / group * group; earlier < chunk; ++earlier) {
+      for (int part = 0; part < 2; ++part)
+        entry[part] += chunks[earlier * directions + direction][part];
+    }
+    return entry;
+  }
+};
 
 struct CountEntries {
   EntryFinder finder;
-  SegmentCounts* counts;
+  EntryCounts counts;
 
-  LIMEN_INLINE void operator()(std::int64_t chunk) const {
-    SegmentCounts own{};
-    auto found = [&](std::size_t segment, Cell /*first*/, Word bits) {
-      own[segment] += static_cast<std::uint32_t>(set_bits(bits));
-    };
-    finder.scan(chunk, found);
-    counts[chunk] = own;
+  LIMEN_INLINE void operator()(std::int64_t direction, std::int64_t chunk) const {
+    EntryCounts::OfChunk count{};
+    finder.scan(static_cast<int>(direction), chunk, [&](std::int64_t, Word entries, Word inner) {
+      count[0] += static_cast<std::uint32_t>(set_bits(entries & inner));
+      count[1] += static_cast<std::uint32_t>(set_bits(entries & ~inner));
+    });
+    counts.set(direction, chunk, count);
   }
 };
 
@@ -153,31 +157,38 @@ struct Findings {
 
 struct FillEntries {
   EntryFinder finder;
-  const SegmentCounts* starts;
+  EntryCounts counts;
   Entries entries;
   const Hazard* hazards;
   std::size_t hazard_count;
   Findings* findings;
 
-  LIMEN_INLINE void operator()(std::int64_t chunk) const {
-    SegmentCounts next = starts[chunk];
+  LIMEN_INLINE void operator()(std::int64_t direction, std::int64_t chunk) const {
+    if (!counts.any(direction, chunk)) return;
+    const auto d = static_cast<int>(direction);
+    const Entries list = entries;  // a copy, so that the compiler knows that no store changes it
+    const bool plain = finder.kind == Kind::link && list.masks == nullptr && !finder.from_ghosts &&
+                       hazard_count == 0;
     Overhang overhang;
-    auto found = [&](std::size_t segment, Cell first, Word bits) {
-      const auto direction = static_cast<int>(segment % segments_per_part);
-      for (; bits != 0; bits &= bits - 1) {
-        add(next[segment]++, first + Cell{lowest_set_bit(bits), 0, 0}, direction, overhang);
+    EntryCounts::OfChunk next = counts.first(direction, chunk);
+    finder.scan(d, chunk, [&](std::int64_t word, Word entries_here, Word inner) {
+      const Cell first = finder.planes.first_cell(word);
+      for (Word rest = entries_here; rest != 0; rest &= rest - 1) {
+        const int x = lowest_set_bit(rest);
+        const std::uint32_t entry = (inner >> x & 1U) != 0 ? next[0]++ : next[1]++;
+        list.set_cell(entry, first + Cell{x, 0, 0});
+        if (!plain) examine(entry, first + Cell{x, 0, 0}, d, overhang);
       }
-    };
-    finder.scan(chunk, found);
+    });
     if (overhang.inside > 0) atomic_max(&findings->overhang.inside, overhang.inside);
     if (overhang.outside > 0) atomic_max(&findings->overhang.outside, overhang.outside);
   }
 
  private:
-  LIMEN_INLINE void add(std::uint32_t entry, Cell cell, int direction, Overhang& overhang) const {
-    entries.set_cell(entry, cell);
+  LIMEN_INLINE void examine(std::uint32_t entry, Cell cell, int direction,
+                            Overhang& overhang) const {
     if (finder.kind == Kind::link) {
-      if (entries.masks != nullptr) entries.masks[entry] = finder.domain.around(cell);
+      if (entries.masks != nullptr) entries.masks[entry] = finder.planes.domain_around(cell);
       if (finder.from_ghosts && !finder.interior.contains(cell)) overhang.inside = 1;
       check_hazards(cell, direction);
       return;
@@ -185,9 +196,10 @@ struct FillEntries {
     overhang.outside = larger(overhang.outside, finder.interior.distance_to(cell));
     if (finder.kind == Kind::cell) return;
 
-    const std::uint32_t links = direction == 0 ? finder.links_into(cell) : 1U << direction;
+    const std::uint32_t around = direction == 0 ? finder.planes.domain_around(cell) : 0;
+    const std::uint32_t links = direction == 0 ? finder.links_into(around) : 1U << direction;
     entries.masks[entry] = links;
-    if (direction == 0 && separates_domain(finder.stencil, links, finder.domain.around(cell))) {
+    if (direction == 0 && separates_domain(finder.stencil, links, around)) {
       note(findings->thin_wall, cell);
     }
     for (std::uint32_t rest = links; rest != 0; rest &= rest - 1) {
@@ -200,14 +212,15 @@ struct FillEntries {
 
   LIMEN_INLINE void check_hazards(Cell inside, int direction) const {
     for (std::size_t k = 0; k < hazard_count; ++k) {
-      if (hazards[k].direction == direction && finder.boundary.at(inside + hazards[k].offset)) {
+      if (hazards[k].direction == direction &&
+          finder.planes.is_boundary(inside + hazards[k].offset)) {
         note(findings->hazard, inside);
       }
     }
   }
 
   LIMEN_INLINE void note(std::uint64_t& fault, Cell cell) const {
-    atomic_min(&fault, static_cast<std::uint64_t>(finder.boundary.cells.index_of(cell)));
+    atomic_min(&fault, static_cast<std::uint64_t>(finder.planes.cells.index_of(cell)));
   }
 };
 
@@ -226,30 +239,29 @@ void check_selection(const Flags<Backend>& flags, const Selection& selection,
 }
 
 template <class Backend>
-EntryFinder finder_in(const BitPlanes<Backend>& planes, const Geometry& geometry,
-                      const ListRule& rule) {
-  EntryFinder finder{.boundary = planes.boundary,
-                     .domain = planes.domain,
-                     .kind = rule.kind,
-                     .stencil = rule.stencil,
-                     .directions = rule.directions,
-                     .depth = rule.depth,
-                     .from_ghosts = rule.from_ghosts,
-                     .interior = geometry.interior(),
-                     .inner = geometry.with_ghosts(-rule.reach),
-                     .rows_per_chunk = 1};
-  // Enough chunks to fill the device, few enough that their counts are quick to add up.
-  constexpr std::int64_t most_chunks = std::is_same_v<Backend, Gpu> ? 16384 : 1024;
-  finder.rows_per_chunk = (finder.rows() + most_chunks - 1) / most_chunks;
-  return finder;
+Roles roles_in(const Flags<Backend>& flags, const Selection& selection) {
+  Roles roles{};
+  for (const Flag& flag : selection.boundary.flags()) roles[flags.value_of(flag)].boundary = 1;
+  for (const Flag& flag : selection.domain.flags()) roles[flags.value_of(flag)].domain = 1;
+  return roles;
 }
 
-inline Array<std::int64_t, segment_count> sizes_of(const std::vector<SegmentCounts>& chunks) {
-  Array<std::int64_t, segment_count> sizes{};
-  for (const SegmentCounts& chunk : chunks) {
-    for (std::size_t s = 0; s < segment_count; ++s) sizes[s] += chunk[s];
-  }
-  return sizes;
+template <class Backend>
+EntryFinder finder_in(const BitPlanes& planes, const Geometry& geometry, const ListRule& rule) {
+  const IndexRange words{planes.word_of(planes.cells.begin),
+                         planes.word_of(planes.cells.end - Cell{1, 1, 1}) + 1};
+  // Enough chunks to fill the device, few enough that their counts are quick to add up.
+  constexpr bool on_gpu = std::is_same_v<Backend, Gpu>;
+  const std::int64_t words_per_chunk = (words.end - words.begin) / (on_gpu ? 16384 : 1024);
+  return {.planes = planes,
+          .kind = rule.kind,
+          .stencil = rule.stencil,
+          .directions = rule.directions,
+          .depth = rule.depth,
+          .from_ghosts = rule.from_ghosts,
+          .interior = geometry.interior(),
+          .words = words,
+          .words_per_chunk = std::max<std::int64_t>(words_per_chunk, on_gpu ? 4 : 128)};
 }
 
 }  // namespace detail
@@ -261,32 +273,49 @@ LinkList<Backend> LinkList<Backend>::from_flags(const Flags<Backend>& flags,
   check_selection(flags, selection, rule);
   synchronize<Backend>();
   const Geometry& geometry = flags.geometry();
-  const BitPlanes<Backend> planes(flags, flags.values_of(selection.boundary),
-                                  flags.values_of(selection.domain));
-  const EntryFinder finder = finder_in(planes, geometry, rule);
-  const std::int64_t chunks = (finder.rows() + finder.rows_per_chunk - 1) / finder.rows_per_chunk;
-
   const StreamView<Backend> stream;
-  Buffer<SegmentCounts, Backend> table(static_cast<std::size_t>(chunks));
-  parallel_for(stream, chunks, CountEntries{finder, table.data()});
-  std::vector<SegmentCounts> counts = to_host(table);
+  BitPlanes planes(geometry.with_ghosts(flags.view().ghost), larger(rule.depth, 1),
+                   geometry.dimensions);
+  Buffer<Word, Backend> bits(static_cast<std::size_t>(BitPlanes::planes * planes.words.count()));
+  planes.lie_in(bits.data());
+  const Cell n = planes.cells.size();
+  parallel_for(stream, IndexBox<3>{.end = {planes.row_words, n.y, n.z}},
+               PackWord{flags.view(), geometry.own_period(), roles_in(flags, selection),
+                        geometry.with_ghosts(-rule.reach), planes});
 
-  LinkList list(geometry, rule, flags.view().ghost, sizes_of(counts));
-  auto next = list.entries_.first;
-  for (SegmentCounts& chunk : counts) {
-    for (std::size_t s = 0; s < segment_count; ++s)
-      chunk[s] = std::exchange(next[s], next[s] + chunk[s]);
+  const EntryFinder finder = finder_in<Backend>(planes, geometry, rule);
+  const int directions = rule.kind == Kind::cell ? 1 : rule.stencil.size;
+  const std::int64_t chunks = (finder.words.end - finder.words.begin) / finder.words_per_chunk + 1;
+  const IndexBox<2> items{.end = {directions, chunks}};
+  Buffer<EntryCounts::OfChunk, Backend> of_chunks(static_cast<std::size_t>(chunks * directions));
+  Buffer<EntryCounts::OfGroup, Backend> of_groups(
+      static_cast<std::size_t>((chunks / EntryCounts::group + 1) * directions));
+  const EntryCounts counts{directions, of_chunks.data(), of_groups.data()};
+  parallel_for(stream, items, CountEntries{finder, counts});
+
+  std::vector<EntryCounts::OfGroup> groups = to_host(of_groups);
+  Array<std::int64_t, segment_count> sizes{};
+  std::uint64_t next = 0;
+  for (const bool outer : {false, true}) {
+    for (int d = 0; d < directions; ++d) {
+      const std::uint64_t first = next;
+      for (std::int64_t k = d; k < std::ssize(groups); k += directions)
+        next += std::exchange(groups[static_cast<std::size_t>(k)][outer ? 1 : 0], next);
+      sizes[segment_of(outer, d)] = static_cast<std::int64_t>(next - first);
+    }
   }
-  copy(table.data(), counts.data(), counts.size());
+  copy(of_groups.data(), groups.data(), groups.size(), stream);
+
+  LinkList list(geometry, rule, flags.view().ghost, sizes);
   const auto hazards = to_backend<Backend>(rule.hazards);
   auto findings = to_backend<Backend>(std::vector<Findings>(1));
-  parallel_for(stream, chunks,
-               FillEntries{finder, table.data(), list.entries_, hazards.data(), hazards.size(),
-                           findings.data()});
+  parallel_for(
+      stream, items,
+      FillEntries{finder, counts, list.entries_, hazards.data(), hazards.size(), findings.data()});
 
   const Findings found = to_host(findings).front();
   const auto cell_at = [&](std::uint64_t index) {
-    return geometry.global(planes.boundary.cells.cell_at(static_cast<std::int64_t>(index)));
+    return geometry.global(planes.cells.cell_at(static_cast<std::int64_t>(index)));
   };
   if (found.thin_wall != UINT64_MAX) refuse_thin_wall(cell_at(found.thin_wall));
   if (found.hazard != UINT64_MAX) refuse_hazard(cell_at(found.hazard));
