@@ -3,7 +3,11 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <span>
 #include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
 
 #include <limen/grid/link_list.hpp>
 
@@ -15,17 +19,19 @@ namespace {
 
 struct Record {
   Cell outside;
-  Cell inside;
-  int direction = 0;  ///< From inside to outside; 0 under Kind::cell.
+  std::uint8_t direction = 0;  ///< From inside to outside; 0 under Kind::cell.
+  std::size_t given = 0;       ///< Its place in the solver's vector.
 };
 
-/// The records from `begin` to `end` of the sorted order, which make one entry.
+/// The records that make one entry.
 struct Group {
-  std::size_t begin = 0;
-  std::size_t end = 0;
+  std::span<const Record> records;
   std::uint32_t links = 0;
   std::size_t segment = 0;
 };
+
+/// Orders cells by their address.
+auto key_of(Cell cell) { return std::tuple(cell.z, cell.y, cell.x); }
 
 [[noreturn]] void refuse(std::size_t record, const std::string& cause) {
   throw Error("record " + std::to_string(record) + " " + cause);
@@ -42,7 +48,7 @@ Record parse(const Geometry& geometry, const Records& records, const ListRule& r
     refuse(index, "names cell " + to_string(cell) + ", which lies outside the field");
   }
   const bool names_boundary = records.naming == Naming::boundary_cell;
-  if (names_boundary && rule.kind == Kind::cell) return {cell, cell, 0};
+  if (names_boundary && rule.kind == Kind::cell) return {cell, 0, index};
 
   int d = words[axes];
   if (d < 1 || d >= rule.stencil.size) {
@@ -52,85 +58,61 @@ Record parse(const Geometry& geometry, const Records& records, const ListRule& r
   if (names_boundary) d = rule.stencil.opposite(d);
   if (!has_bit(rule.directions, d)) refuse(index, "has a direction that the spec leaves out");
   const Cell outside = names_boundary ? cell : cell + rule.stencil.offset(d);
-  if (rule.kind == Kind::cell) return {outside, outside, 0};
-  return {outside, outside - rule.stencil.offset(d), d};
+  return {outside, static_cast<std::uint8_t>(rule.kind == Kind::cell ? 0 : d), index};
 }
 
-/// Sorted records: those of one entry lie together.
-class SortedRecords {
- public:
-  SortedRecords(const Geometry& geometry, const Records& given, const ListRule& rule)
-      : cells_(geometry.with_ghosts(most_ghost_layers + 1)) {
-    std::vector<Record> parsed;
-    parsed.reserve(given.size());
-    keys_.reserve(given.size());
-    for (std::size_t k = 0; k < given.size(); ++k) {
-      const Record& record = parsed.emplace_back(parse(geometry, given, rule, k));
-      keys_.push_back({cells_.index_of(record.outside), k});
-    }
-    // A merge sort, as solvers' records come nearly in this order.
-    std::ranges::stable_sort(keys_, [&](Key a, Key b) {
-      return a.cell != b.cell ? a.cell < b.cell
-                              : parsed[a.given].direction < parsed[b.given].direction;
-    });
-    records_.reserve(keys_.size());
-    for (const Key key : keys_) records_.push_back(parsed[key.given]);
-  }
-
-  [[nodiscard]] std::size_t size() const { return keys_.size(); }
-  [[nodiscard]] const Record& operator[](std::size_t k) const { return records_[k]; }
-  [[nodiscard]] std::size_t given_index(std::size_t k) const { return keys_[k].given; }
-
-  [[nodiscard]] bool is_boundary(Cell cell) const {
-    return cells_.contains(cell) &&
-           std::ranges::binary_search(keys_, cells_.index_of(cell), {}, &Key::cell);
-  }
-
- private:
-  struct Key {
-    std::int64_t cell;  ///< The boundary cell's index.
-    std::size_t given;
-  };
-
-  Box cells_;
-  std::vector<Key> keys_;
-  std::vector<Record> records_;
-};
-
-std::vector<Group> groups_of(const SortedRecords& records, const Geometry& geometry,
-                             const ListRule& rule) {
-  const Box inner = geometry.with_ghosts(-rule.reach);
-  std::vector<Group> groups;
-  groups.reserve(records.size());
-  bool outer = false;
+/// Puts the records of one entry together, and the entries of one direction in order of address.
+/// Where entries can have faults, all records come in order of their boundary cells.
+std::vector<Record> in_order(const Geometry& geometry, const Records& given, const ListRule& rule) {
+  std::vector<Record> records(given.size());
+  // A solver's links mostly come in such an order.
+  bool ordered = rule.kind == Kind::link && rule.hazards.empty();
+  std::array<const Record*, most_directions> latest{};
   for (std::size_t k = 0; k < records.size(); ++k) {
-    const Record& record = records[k];
-    const bool same_cell = k > 0 && records[k - 1].outside == record.outside;
-    if (same_cell && rule.kind != Kind::cell && records[k - 1].direction == record.direction) {
-      refuse(records.given_index(k),
-             "repeats record " + std::to_string(records.given_index(k - 1)));
-    }
-    if (!same_cell || rule.kind == Kind::link) {
-      groups.push_back({.begin = k});
-      outer = false;
-    }
-    Group& group = groups.back();
-    group.end = k + 1;
-    group.links |= 1U << record.direction;
-    outer |= !inner.contains(record.inside);
-    group.segment = segment_of(outer, std::has_single_bit(group.links) ? record.direction : 0);
+    const Record& record = records[k] = parse(geometry, given, rule, k);
+    const Record* const before = std::exchange(latest[record.direction], &record);
+    ordered = ordered && (before == nullptr || key_of(before->outside) < key_of(record.outside));
   }
-  return groups;
+  if (ordered) return records;
+
+  const auto key = [](const Record& own) { return std::pair(key_of(own.outside), own.direction); };
+  // A merge sort, as the order is seldom far off.
+  std::ranges::stable_sort(records, {}, key);
+  const auto twice = std::ranges::adjacent_find(records, {}, key);
+  if (rule.kind != Kind::cell && twice != records.end())
+    refuse(twice[1].given, "repeats record " + std::to_string(twice->given));
+  return records;
 }
 
-void check_faults(const SortedRecords& records, const Group& group, const Geometry& geometry,
+template <class Visit>
+void for_each_group(std::span<const Record> records, const Geometry& geometry, const ListRule& rule,
+                    const Visit& visit) {
+  const Box inner = geometry.with_ghosts(-rule.reach);
+  for (auto end = records.begin(); end != records.end();) {
+    const auto begin = end;
+    std::uint32_t links = 0;
+    bool outer = false;
+    do {
+      links |= 1U << end->direction;
+      outer |= !inner.contains(end->outside - rule.stencil.offset(end->direction));
+    } while (++end != records.end() && rule.kind != Kind::link && end->outside == begin->outside);
+    visit(Group{
+        {begin, end}, links, segment_of(outer, std::has_single_bit(links) ? begin->direction : 0)});
+  }
+}
+
+void check_faults(std::span<const Record> records, const Group& group, const Geometry& geometry,
                   const ListRule& rule) {
-  const Cell cell = records[group.begin].outside;
+  const auto is_boundary = [&](Cell cell) {
+    return std::ranges::binary_search(records, key_of(cell), {},
+                                      [](const Record& record) { return key_of(record.outside); });
+  };
+  const Cell cell = group.records.front().outside;
   if (!std::has_single_bit(group.links)) {
     // Records say nothing of the other cells, which therefore count as open.
     std::uint32_t open = 0;
     for_each_cell(Box{{}, {1, 1, 1}}.grown(geometry.layers(1)), [&](Cell offset) {
-      if (!records.is_boundary(cell + offset)) open |= 1U << neighbour_bit(offset);
+      if (!is_boundary(cell + offset)) open |= 1U << neighbour_bit(offset);
     });
     if (detail::separates_domain(rule.stencil, group.links, open)) {
       detail::refuse_thin_wall(geometry.global(cell));
@@ -138,7 +120,7 @@ void check_faults(const SortedRecords& records, const Group& group, const Geomet
   }
   for (const Hazard& hazard : rule.hazards) {
     const Cell inside = cell - rule.stencil.offset(hazard.direction);
-    if (has_bit(group.links, hazard.direction) && records.is_boundary(inside + hazard.offset)) {
+    if (has_bit(group.links, hazard.direction) && is_boundary(inside + hazard.offset)) {
       detail::refuse_hazard(geometry.global(inside));
     }
   }
@@ -152,19 +134,21 @@ LinkList<Backend> LinkList<Backend>::from_records(const Geometry& geometry, cons
   if (rule.tests_domain) {
     throw Error("the spec asks which neighbours are domain cells, which only flags can tell");
   }
-  const SortedRecords records(geometry, given, rule);
+  const std::vector<Record> records = in_order(geometry, given, rule);
   Overhang overhang;
-  for (std::size_t k = 0; k < records.size(); ++k) {
-    overhang.inside = std::max(overhang.inside, geometry.interior().distance_to(records[k].inside));
-    overhang.outside =
-        std::max(overhang.outside, geometry.interior().distance_to(records[k].outside));
-  }
-  const std::vector<Group> groups = groups_of(records, geometry, rule);
   Array<std::int64_t, segment_count> sizes{};
-  for (const Group& group : groups) {
-    check_faults(records, group, geometry, rule);
+  for_each_group(records, geometry, rule, [&](const Group& group) {
+    if (group.records.size() > 1 || !rule.hazards.empty())
+      check_faults(records, group, geometry, rule);
     ++sizes[group.segment];
-  }
+    if (group.segment < segments_per_part) return;  // inner entries lie inside the block
+    const Box interior = geometry.interior();
+    for (const Record& record : group.records) {
+      const Cell inside = record.outside - rule.stencil.offset(record.direction);
+      overhang.inside = std::max(overhang.inside, interior.distance_to(inside));
+      overhang.outside = std::max(overhang.outside, interior.distance_to(record.outside));
+    }
+  });
 
   LinkList list(geometry, rule, std::max(overhang.inside, overhang.outside), sizes);
   list.overhang_ = overhang;
@@ -173,17 +157,17 @@ LinkList<Backend> LinkList<Backend>::from_records(const Geometry& geometry, cons
   std::vector<std::uint32_t> words(list.words_.size());
   const Entries host = list.entries_in(words);
   auto next = host.first;
-  for (const Group& group : groups) {
+  for_each_group(records, geometry, rule, [&](const Group& group) {
     const std::uint32_t entry = next[group.segment]++;
-    const Record& first = records[group.begin];
-    host.set_cell(entry, rule.kind == Kind::link ? first.inside : first.outside);
+    const Record& first = group.records.front();
+    const int back = rule.kind == Kind::link ? first.direction : 0;
+    host.set_cell(entry, first.outside - rule.stencil.offset(back));
     if (host.masks != nullptr) host.masks[entry] = group.links;
-    for (std::size_t k = group.begin; k < group.end; ++k) {
-      list.record_entries_[records.given_index(k)] = entry;
-      list.record_directions_[records.given_index(k)] =
-          static_cast<std::uint8_t>(records[k].direction);
+    for (const Record& record : group.records) {
+      list.record_entries_[record.given] = entry;
+      list.record_directions_[record.given] = record.direction;
     }
-  }
+  });
   if (!words.empty()) copy(list.words_.data(), words.data(), words.size());
   list.chain(rule.chained);
   return list;
