@@ -7,6 +7,7 @@
 #include <limen/device/device.hpp>
 #include <limen/device/error.hpp>
 #include <limen/grid/flags.hpp>
+#include <limen/grid/staging.hpp>
 
 #include "cell_loop.hpp"
 
@@ -82,15 +83,19 @@ void Flags<Backend>::set(const Flag& flag, Box box) {
 }
 
 template <class Backend>
-void Flags<Backend>::set(const Flag& flag, const std::function<bool(Cell)>& predicate) {
-  const std::uint8_t value = value_of(flag);
-  std::vector<std::uint8_t> host(cells_.size());
+void Flags<Backend>::edit(Painter paint) {
   synchronize<Backend>();
-  copy(host.data(), cells_.data(), host.size());
-  auto next = host.begin();
-  for_each_cell(geometry_.with_ghosts(ghost_), [&](Cell cell) {
-    if (predicate(geometry_.global(cell))) *next = value;
-    ++next;
+  std::vector<std::uint8_t> host = to_host(cells_);
+  const Box box = geometry_.with_ghosts(ghost_);
+  const int period = geometry_.period.x;
+  for_each_cell({box.begin, {box.begin.x + 1, box.end.y, box.end.z}}, [&](Cell cell) {
+    while (cell.x < box.end.x) {
+      const Cell first = geometry_.global(cell);
+      const int left = box.end.x - cell.x;
+      const int count = period == 0 ? left : std::min(left, period - first.x);
+      paint(first, count, host.data() + box.index_of(cell));
+      cell.x += count;
+    }
   });
   copy(cells_.data(), host.data(), host.size());
 }

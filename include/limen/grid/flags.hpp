@@ -5,9 +5,11 @@
 #include <functional>
 #include <initializer_list>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <limen/device/memory.hpp>
+#include <limen/device/threads.hpp>
 #include <limen/grid/block.hpp>
 
 namespace limen {
@@ -70,7 +72,16 @@ class Flags {
   void set(const Flag& flag, Side side);
   void set(const Flag& flag, Box box);
   /// Asks about every cell, ghost cells included, on the calling thread.
-  void set(const Flag& flag, const std::function<bool(Cell)>& predicate);
+  template <class Predicate>
+  requires std::is_invocable_r_v<bool, Predicate&, Cell>
+  void set(const Flag& flag, Predicate predicate) {
+    const std::uint8_t value = value_of(flag);
+    const auto paint = [&predicate, value](Cell first, int count, std::uint8_t* cells) {
+      const std::uint8_t own = value;  // which no store can change
+      for (int x = 0; x < count; ++x) cells[x] = predicate(first + Cell{x, 0, 0}) ? own : cells[x];
+    };
+    edit(Painter(paint));
+  }
 
   /// The cells in the back end's memory, for kernels of your own, and what they hold for a flag.
   [[nodiscard]] FieldView<std::uint8_t> view() const;
@@ -84,6 +95,12 @@ class Flags {
   [[nodiscard]] Flags widened(const Block<Backend>& block) const;
 
  private:
+  /// Takes the flags of some cells along x, from a global cell on.
+  using Painter = detail::Callback<Cell, int, std::uint8_t*>;
+
+  /// Passes all cells to `paint`, in order. If that throws, nothing has changed.
+  void edit(Painter paint);
+
   Geometry geometry_;
   int ghost_ = 2;
   std::vector<std::string> names_;
