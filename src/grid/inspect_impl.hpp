@@ -32,41 +32,59 @@ std::uint64_t reduce_cells(const Geometry& geometry, CellSet domain, std::uint64
       combine);
 }
 
+/// On the CPU, the wrapping sum of `term(row, x, component, bits)` over the domain's values, where
+/// `row` is the cell at x = 0.
+template <class Term>
+std::uint64_t sum_on_cpu(const Values& values, int bytes, Cell size, CellSet domain, Term term) {
+  const std::int64_t step = values.byte_strides().x;
+  const auto in_row = [&](std::int64_t y, std::int64_t component, std::int64_t z) {
+    const Cell first{0, static_cast<int>(y), static_cast<int>(z)};
+    const auto k = static_cast<int>(component);
+    const std::byte* const row = values.address(first, k);
+    const auto scan = [&]<class Word>(Word /*type*/) {
+      std::uint64_t sum = 0;
+      const auto add = [&](int x, std::int64_t stride) {
+        sum += term(first, x, k, Values::read_as<Word>(row + x * stride));
+      };
+      if (step == sizeof(Word) && domain.flags.origin == nullptr) {
+        for (int x = 0; x < size.x; ++x) add(x, sizeof(Word));
+      } else {
+        for (int x = 0; x < size.x; ++x) {
+          if (domain.contains(first + Cell{x, 0, 0})) add(x, step);
+        }
+      }
+      return sum;
+    };
+    return bytes == 2   ? scan(std::uint16_t{})
+           : bytes == 4 ? scan(std::uint32_t{})
+                        : scan(std::uint64_t{});
+  };
+  return parallel_reduce(StreamView<Cpu>{},
+                         IndexBox<3>{.end = {size.y, values.components(), size.z}},
+                         std::uint64_t{0}, in_row);
+}
+
 template <class Backend>
 std::uint64_t Inspect<Backend>::checksum(const BlockState& block, const StoredField& field,
                                          CellSet domain) {
   const Values values(block.geometry, field, block.odd);
   const Box grid{{}, block.geometry.grid};
   const Cell origin = block.geometry.origin;
-  const auto hash = [=] LIMEN_HOST_DEVICE(Cell cell) {
-    auto index = static_cast<std::uint64_t>(grid.index_of(origin + cell) * values.components());
+  const int components = values.components();
+  const auto hash = [=] LIMEN_HOST_DEVICE(Cell from, int x, int k, std::uint64_t bits) {
+    const std::int64_t index = (grid.index_of(origin + from) + x) * components + k;
+    return mixed(mixed(static_cast<std::uint64_t>(index)) ^ bits);
+  };
+  const auto of_cell = [=] LIMEN_HOST_DEVICE(Cell cell) {
     std::uint64_t sum = 0;
-    for (int k = 0; k < values.components(); ++k)
-      sum += mixed(mixed(index++) ^ values.get(cell, k));
+    for (int k = 0; k < components; ++k) sum += hash(cell, 0, k, values.get(cell, k));
     return sum;
   };
-  return reduce_cells<Backend>(block.geometry, domain, 0, hash, Plus{});
-}
-
-/// Whether any cell's value, in the domain or not, has all these bits. Quick, as it goes by rows.
-template <class Word>
-bool any_on_cpu(const Values& values, Cell size, std::uint64_t bits) {
-  const auto mask = static_cast<Word>(bits);
-  const std::int64_t step = values.byte_strides().x;
-  const auto in_row = [&](std::int64_t y, std::int64_t k, std::int64_t z) {
-    const std::byte* const row =
-        values.address({0, static_cast<int>(y), static_cast<int>(z)}, static_cast<int>(k));
-    const auto scan = [&](std::int64_t stride) {
-      int found = 0;
-      for (int x = 0; x < size.x; ++x)
-        found |= (Values::read_as<Word>(row + x * stride) & mask) == mask;
-      return found;
-    };
-    return step == sizeof(Word) ? scan(sizeof(Word)) : scan(step);
-  };
-  return parallel_reduce(StreamView<Cpu>{},
-                         IndexBox<3>{.end = {size.y, values.components(), size.z}}, 0, in_row,
-                         Maximum{}) != 0;
+  if constexpr (std::is_same_v<Backend, Cpu>) {
+    return sum_on_cpu(values, field.element->bytes, block.geometry.size, domain, hash);
+  } else {
+    return reduce_cells<Backend>(block.geometry, domain, 0, of_cell, Plus{});
+  }
 }
 
 template <class Backend>
@@ -78,10 +96,10 @@ void Inspect<Backend>::check_finite(const BlockState& block, const StoredField& 
   const int bytes = field.element->bytes;
   const std::uint64_t exponent = bytes == 2 ? 0x7c00U : bytes == 4 ? 0x7f800000U : 0x7ffULL << 52U;
   if constexpr (std::is_same_v<Backend, Cpu>) {
-    const auto any = bytes == 2   ? any_on_cpu<std::uint16_t>
-                     : bytes == 4 ? any_on_cpu<std::uint32_t>
-                                  : any_on_cpu<std::uint64_t>;
-    if (!any(values, block.geometry.size, exponent)) return;
+    const auto is_bad = [=]<class Word>(Cell /*row*/, int /*x*/, int /*k*/, Word bits) {
+      return (bits & static_cast<Word>(exponent)) == static_cast<Word>(exponent);
+    };
+    if (sum_on_cpu(values, bytes, block.geometry.size, {}, is_bad) == 0) return;
   }
   const auto index_if_bad = [=] LIMEN_HOST_DEVICE(Cell cell) {
     bool bad = false;
