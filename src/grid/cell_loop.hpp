@@ -35,12 +35,17 @@ void for_runs(Box box, const Body& body) {
   });
 }
 
+/// For a GPU thread: one cell in each of some rows.
 template <class Body>
-struct AtCell {
+struct InRows {
   Body body;
+  Box box;
+  int rows;
 
-  LIMEN_INLINE void operator()(std::int64_t x, std::int64_t y, std::int64_t z) const {
-    body(Cell{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)});
+  LIMEN_INLINE void operator()(std::int64_t x, std::int64_t part, std::int64_t z) const {
+    Cell cell =
+        box.begin + Cell{static_cast<int>(x), static_cast<int>(part) * rows, static_cast<int>(z)};
+    for (const int end = smaller(cell.y + rows, box.end.y); cell.y < end; ++cell.y) body(cell);
   }
 };
 
@@ -48,10 +53,11 @@ struct AtCell {
 template <class Backend, class Body>
 void for_cells(StreamView<Backend> stream, Box box, Body body) {
   if constexpr (std::is_same_v<Backend, Gpu>) {
-    parallel_for(
-        stream,
-        IndexBox<3>{{box.begin.x, box.begin.y, box.begin.z}, {box.end.x, box.end.y, box.end.z}},
-        AtCell<Body>{body});
+    // A million threads fill a GPU, and more take longer to start than a short body to run.
+    const auto rows = static_cast<int>(std::clamp<std::int64_t>(box.count() >> 20, 1, 16));
+    const Cell n = box.size();
+    parallel_for(stream, IndexBox<3>{.end = {n.x, pieces(n.y, rows), n.z}},
+                 InRows<Body>{body, box, rows});
   } else {
     for_runs(box, [&](Cell first, int count) {
       const Body own = body;  // a copy, so that the compiler knows that no store changes it

@@ -15,12 +15,17 @@ namespace limen::detail {
 struct WrapCells {
   Values values;
   Cell period;
-  Array<Box, 6> slabs;
+  Box whole;
+  /// The last holds both ends of each row, the west one past `whole`, as they share lines of
+  /// memory.
+  Array<NumberedBox<3>, 5> slabs;
 
   LIMEN_INLINE void operator()(std::int64_t item, std::int64_t component) const {
     int s = 0;
     while (item >= slabs[s].count()) item -= slabs[s++].count();
-    const Cell cell = slabs[s].cell_at(item);
+    const auto at = slabs[s].index(item);
+    Cell cell{static_cast<int>(at[0]), static_cast<int>(at[1]), static_cast<int>(at[2])};
+    if (cell.x >= whole.end.x) cell.x -= whole.size().x;
     const int k = static_cast<int>(component);
     if (values.holds(cell, k)) values.set(cell, k, values.get(wrapped(cell, period), k));
   }
@@ -80,8 +85,14 @@ void wrap(const BlockState& block, const StoredField& field, StreamView<Backend>
       core.begin[axis] = 0;
       core.end[axis] = period[axis];
     }
+    Array<Box, 6> slabs = shell(whole, core);
+    slabs[5].end.x += slabs[4].size().x;
+    const auto slab = [&](int s) {
+      const auto [begin, end] = slabs[s];
+      return NumberedBox<3>({{begin.x, begin.y, begin.z}, {end.x, end.y, end.z}});
+    };
     parallel_for(stream, IndexBox<2>{.end = {whole.count() - core.count(), values.components()}},
-                 WrapCells{values, period, shell(whole, core)});
+                 WrapCells{values, period, whole, {{slab(0), slab(1), slab(2), slab(3), slab(5)}}});
   } else {
     const IndexBox<2> planes{{whole.begin.z, 0}, {whole.end.z, values.components()}};
     switch (field.element->bytes) {
