@@ -1,6 +1,7 @@
 // The loops behind maps.hpp.
 #pragma once
 
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -17,11 +18,41 @@ namespace limen::detail {
 
 /// What building a map finds out. A conflict is the lowest index of a cell that has one.
 struct MapFindings {
-  std::uint64_t rows = 0;
-  std::uint64_t next_row = 0;
   std::uint64_t conflict = UINT64_MAX;
   std::uint32_t held = 0;
 };
+
+template <class Body>
+struct AtEntry {
+  Entries entries;
+  Body body;
+
+  LIMEN_INLINE void operator()(std::int64_t index) const {
+    const auto entry = static_cast<std::uint32_t>(index);
+    body(entry, entries.cell(entry), entries.direction(entry));
+  }
+};
+
+/// Calls `body(entry, cell, direction)`.
+template <class Backend, class Body>
+void for_entries(StreamView<Backend> stream, const Entries& entries, const Body& body) {
+  if constexpr (std::is_same_v<Backend, Gpu>) {
+    parallel_for(stream, entries.size(), AtEntry<Body>{entries, body});
+  } else {
+    // The same share of each segment lies in about the same cells, which so stay in one cache.
+    const std::int64_t shares = entries.size() / 4096 + 1;
+    parallel_for(stream, shares, [&](std::int64_t share) {
+      for (std::size_t s = 0; s < segment_count; ++s) {
+        const auto start = [&](std::int64_t k) {
+          return entries.first[s] +
+                 static_cast<std::uint32_t>((entries.first[s + 1] - entries.first[s]) * k / shares);
+        };
+        for (std::uint32_t entry = start(share), end = start(share + 1); entry < end; ++entry)
+          body(entry, entries.cell(entry), static_cast<int>(s % segments_per_part));
+      }
+    });
+  }
+}
 
 struct LinkMapBuilder {
   static constexpr std::uint32_t owners = ~(LinkMap::links | LinkMap::solid);
@@ -34,7 +65,18 @@ struct LinkMapBuilder {
   bool tiles;
   bool complete;  ///< No boundary runs as a list.
   MapFindings* findings;
+  /// For each plane, so that threads seldom meet: its records' rows, and later the next of them.
+  std::uint64_t* rows_in_plane;
+  Array<std::int64_t, most_directions> steps{};  ///< From a word to its neighbours'.
 
+  [[nodiscard]] LIMEN_INLINE bool at_face(Cell cell) const {
+    return !interior.grown({-1, -1, lattice.dimensions == 3 ? -1 : 0}).contains(cell);
+  }
+  /// Adds the rows of a record to those of its plane, and returns the earlier ones.
+  LIMEN_INLINE std::uint64_t add_rows(Cell cell, std::uint32_t links) const {
+    return atomic_add(rows_in_plane + (lattice.dimensions == 3 ? cell.z : cell.y),
+                      static_cast<std::uint64_t>(set_bits(links)) + 1);
+  }
   [[nodiscard]] LIMEN_INLINE std::uint32_t& word(Cell cell) const {
     return map.words[interior.index_of(cell)];
   }
@@ -53,6 +95,11 @@ struct LinkMapBuilder {
   /// The directions in which a cell has a ghost cell or a solid cell, but no link.
   [[nodiscard]] LIMEN_INLINE std::uint32_t unlinked(Cell cell, bool solids) const {
     std::uint32_t found = 0;
+    if (solids && !at_face(cell)) {
+      const std::uint32_t* const own = &word(cell);
+      for (int d = 1; d < lattice.size; ++d) found |= (own[steps[d]] & LinkMap::solid) << d;
+      return found & ~*own;
+    }
     for (std::uint32_t rest = lattice.moving() & ~word(cell); rest != 0; rest &= rest - 1) {
       const int d = lowest_set_bit(rest);
       const Cell other = wrapped(cell + lattice.offset(d), period);
@@ -66,9 +113,8 @@ struct LinkMapBuilder {
   [[nodiscard]] LIMEN_INLINE std::uint32_t recorded_links(Cell cell) const {
     const std::uint32_t marks = word(cell);
     if (marks == LinkMap::solid) return 0;
-    const bool at_face = !interior.grown({-1, -1, lattice.dimensions == 3 ? -1 : 0}).contains(cell);
     const std::uint32_t open =
-        tiles && at_face && needed.contains(cell) ? unlinked(cell, false) : 0;
+        tiles && at_face(cell) && needed.contains(cell) ? unlinked(cell, false) : 0;
     const bool simple = open == 0 && !LinkMap::has_record(marks) && set_bits(marks & owners) <= 1;
     return simple ? 0 : (marks & LinkMap::links) | open;
   }
@@ -79,7 +125,7 @@ struct LinkMapBuilder {
         ((marks & LinkMap::solid) != 0 || (complete && unlinked(cell, true) != 0)))
       conflict(cell);
     const std::uint32_t links = recorded_links(cell);
-    if (links != 0) atomic_add(&findings->rows, static_cast<std::uint64_t>(set_bits(links)) + 1);
+    if (links != 0) add_rows(cell, links);
   }
 
   LIMEN_INLINE void mark_column(Cell cell) const {
@@ -98,8 +144,7 @@ struct LinkMapBuilder {
     const std::uint32_t links = recorded_links(cell);
     if (links == 0) return;
     if (tiles) mark_column(cell);
-    const std::uint64_t row =
-        atomic_add(&findings->next_row, static_cast<std::uint64_t>(set_bits(links)) + 1);
+    const std::uint64_t row = add_rows(cell, links);
     map.records[row].head = {links, 0};
     word(cell) = LinkMap::indirect | static_cast<std::uint32_t>(row);
   }
@@ -113,8 +158,8 @@ struct LinkMapBuilder {
     rows[1 + set_bits(links & ((1U << direction) - 1))].item = item;
     // Beyond a link there is no value to read but the one that lists would have left there.
     bool bad = (assumed & links) != 0;
-    for (int d = 1; d < lattice.size; ++d)
-      bad |= has_bit(links, d) && has_bit(neighbours, neighbour_bit(lattice.offset(d)));
+    for (std::uint32_t rest = neighbours == 0 ? 0 : links; rest != 0; rest &= rest - 1)
+      bad |= has_bit(neighbours, neighbour_bit(lattice.offset(lowest_set_bit(rest))));
     const std::uint32_t before =
         neighbours == 0 ? 0 : atomic_or(&rows->head.neighbours, neighbours);
     if (bad || (before != 0 && before != neighbours)) conflict(cell);
@@ -135,9 +180,18 @@ Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, Box needed,
   const Stencil lattice = evolution_of(*kernels[0].facts).lattice;
   maps.words = Buffer<std::uint32_t, Backend>(static_cast<std::size_t>(interior.count()));
   auto findings = to_backend<Backend>(std::vector<MapFindings>(1));
-  LinkMapBuilder builder{
-      {maps.words.data()}, interior,       needed, geometry.own_period(), lattice, tiles,
-      first == 1,          findings.data()};
+  Buffer<std::uint64_t, Backend> rows_in_plane(
+      static_cast<std::size_t>(geometry.size[lattice.dimensions - 1]) + 1);
+  LinkMapBuilder builder{{maps.words.data()},
+                         interior,
+                         needed,
+                         geometry.own_period(),
+                         lattice,
+                         tiles,
+                         first == 1,
+                         findings.data(),
+                         rows_in_plane.data()};
+  for (int d = 1; d < lattice.size; ++d) builder.steps[d] = interior.index_of(lattice.offset(d));
 
   int owners = 0;
   for (std::size_t k = 1; k < kernels.size(); ++k) {
@@ -145,38 +199,40 @@ Maps<Backend> Maps<Backend>::of_links(const Geometry& geometry, Box needed,
     const bool owns = use.slot >= 0 && use.reflects && owners < LinkMap::most_owners;
     const std::uint32_t owner =
         owns ? 1U << (LinkMap::first_owner_bit + owners++) : LinkMap::indirect;
-    const Entries entries = kernels[k].entries;
-    parallel_for(stream, k < first ? 0 : entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t index) {
-      const auto entry = static_cast<std::uint32_t>(index);
-      builder.mark(entries.cell(entry), entries.direction(entry), owner);
-    });
+    if (k < first) continue;
+    for_entries(stream, kernels[k].entries,
+                [=] LIMEN_HOST_DEVICE(std::uint32_t /*entry*/, Cell cell, int direction) {
+                  builder.mark(cell, direction, owner);
+                });
   }
   for_cells(stream, interior, [=] LIMEN_HOST_DEVICE(Cell cell) { builder.count(cell); });
 
-  MapFindings found = to_host(findings).front();
-  if (found.rows >= LinkMap::indirect) {
+  std::vector<std::uint64_t> starts = to_host(rows_in_plane);
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::uint64_t{0});
+  const std::uint64_t rows = starts.back();
+  if (rows >= LinkMap::indirect) {
     maps.obstacle = "its boundaries have more than 2^31 links";
     return maps;
   }
-  maps.records = Buffer<LinkMap::Row, Backend>(found.rows);
-  if (tiles && found.rows > 0)
+  copy(rows_in_plane.data(), starts.data(), starts.size(), stream);
+  maps.records = Buffer<LinkMap::Row, Backend>(rows);
+  if (tiles && rows > 0)
     maps.columns = Buffer<std::uint32_t, Backend>(
         static_cast<std::size_t>(interior.count() / geometry.size[lattice.dimensions - 1]));
   maps.map = builder.map = {maps.words.data(), maps.records.data(), maps.columns.data()};
-  for_cells(stream, found.rows > 0 ? interior : Box{},
+  for_cells(stream, rows > 0 ? interior : Box{},
             [=] LIMEN_HOST_DEVICE(Cell cell) { builder.open_record(cell); });
-  for (std::size_t k = first; found.rows > 0 && k < kernels.size(); ++k) {
+  for (std::size_t k = first; rows > 0 && k < kernels.size(); ++k) {
     const auto assumed = link_use_of(*kernels[k].facts, lattice).assumed;
-    const Entries entries = kernels[k].entries;
-    parallel_for(stream, entries.size(), [=] LIMEN_HOST_DEVICE(std::int64_t index) {
-      const auto entry = static_cast<std::uint32_t>(index);
-      const int direction = entries.direction(entry);
-      builder.record(entries.cell(entry), direction, {static_cast<std::uint32_t>(k), entry},
-                     entries.masks == nullptr ? 0 : entries.masks[entry], assumed[direction]);
-    });
+    const std::uint32_t* const masks = kernels[k].entries.masks;
+    for_entries(stream, kernels[k].entries,
+                [=] LIMEN_HOST_DEVICE(std::uint32_t entry, Cell cell, int direction) {
+                  builder.record(cell, direction, {static_cast<std::uint32_t>(k), entry},
+                                 masks == nullptr ? 0 : masks[entry], assumed[direction]);
+                });
   }
 
-  found = to_host(findings).front();
+  const MapFindings found = to_host(findings).front();
   if (found.conflict != UINT64_MAX) {
     maps.obstacle =
         "cell " +
