@@ -27,6 +27,7 @@ struct Piece {
 /// The blocks' faces cut the grid into boxes, each of which has one owner or none.
 struct Pieces {
   const Piece* all;
+  int count;
   Array<const int*, 3> cuts;  ///< Ascending, from 0.
   Box boxes;
   const std::int32_t* owners;  ///< One more than the piece's index; 0 for none.
@@ -47,6 +48,16 @@ struct Pieces {
     if (likely != nullptr && likely->cells.contains(cell)) return likely;
     const std::int32_t owner = owners[boxes.index_of(box_of(cell))];
     return owner == 0 ? nullptr : all + (owner - 1);
+  }
+
+  /// The piece that holds a cell, of those of all pieces counted in a row.
+  [[nodiscard]] LIMEN_INLINE const Piece& holding(std::int64_t index) const {
+    int found = 0;
+    for (int end = count; end - found > 1;) {
+      const int middle = (found + end) / 2;
+      (all[middle].cells_before <= index ? found : end) = middle;
+    }
+    return all[found];
   }
 };
 
@@ -98,6 +109,7 @@ class PieceTable {
     }
     copy(pieces_.data(), pieces.data(), pieces.size(), stream);
     return {pieces_.data(),
+            static_cast<int>(pieces.size()),
             {{cuts_[0].data(), cuts_[1].data(), cuts_[2].data()}},
             boxes_,
             owners_.data()};

@@ -126,28 +126,58 @@ struct alignas(std::uint64_t) CellTally {
   LIMEN_INLINE std::uint64_t* sums() { return reinterpret_cast<std::uint64_t*>(this + 1); }
 };
 
-/// Spreading takes three passes over the points, each of which ends before the next starts.
-enum class SpreadPass : std::uint8_t { measure, add, deliver };
+/// Spreading takes three passes, each of which ends before the next starts. They go over the
+/// points, but where those touch many of the cells, `sweep` goes over all cells to deliver.
+enum class SpreadPass : std::uint8_t { measure, add, deliver, sweep };
 
 template <class T>
 struct Spread : Coupling {
   const T* amounts;
+  std::int64_t points;
   std::byte* tallies;  ///< All zero before the first pass and after the last.
   SpreadPass pass;
 
-  LIMEN_INLINE void operator()(std::int64_t point) const {
-    const T* own = amounts + first_number(point);
+  LIMEN_INLINE void operator()(std::int64_t item) const {
+    if (pass == SpreadPass::sweep) return sweep(item);
+#if !LIMEN_DEVICE_PASS
+    // A CPU waits for each atomic update before it looks at the next cell.
+    constexpr int ahead = 4;
+    if (item + ahead < points) {
+      __builtin_prefetch(amounts + first_number(item + ahead));
+      for_tallies(item + ahead, [](CellTally& tally, auto...) { __builtin_prefetch(&tally, 1); });
+    }
+#endif
+    const T* own = amounts + first_number(item);
+    for_tallies(item, [&](CellTally& tally, const Piece* piece, Cell cell, double weight) {
+      if (pass == SpreadPass::measure) measure(tally, own, weight);
+      if (pass == SpreadPass::add) add(tally, own, weight);
+      // The first of a cell's points to take its count does the work.
+      if (pass == SpreadPass::deliver) deliver(tally, atomic_min(&tally.count, 0), *piece, cell);
+    });
+  }
+
+  [[nodiscard]] LIMEN_INLINE CellTally& tally_of(std::int64_t index) const {
+    return reinterpret_cast<CellTally*>(tallies)[index * (components + 1)];
+  }
+
+  template <class Visit>
+  LIMEN_INLINE void for_tallies(std::int64_t point, const Visit& visit) const {
     const Piece* piece = nullptr;
     Touched(grid, positions[point]).for_each([&](Cell unfolded, double weight) {
       const Cell cell = wrapped(unfolded, grid.period);
       piece = pieces.find(cell, piece);
       if (piece == nullptr) return;
-      const std::int64_t index = piece->cells_before + piece->cells.index_of(cell);
-      CellTally& tally = reinterpret_cast<CellTally*>(tallies)[index * (components + 1)];
-      if (pass == SpreadPass::measure) measure(tally, own, weight);
-      if (pass == SpreadPass::add) add(tally, own, weight);
-      if (pass == SpreadPass::deliver) deliver(tally, *piece, cell);
+      visit(tally_of(piece->cells_before + piece->cells.index_of(cell)), piece, cell, weight);
     });
+  }
+
+  LIMEN_INLINE void sweep(std::int64_t index) const {
+    CellTally& tally = tally_of(index);
+    const std::uint32_t count = tally.count;
+    if (count == 0) return;
+    tally.count = 0;
+    const Piece& piece = pieces.holding(index);
+    deliver(tally, count, piece, piece.cells.cell_at(index - piece.cells_before));
   }
 
   LIMEN_INLINE void measure(CellTally& tally, const T* own, double weight) const {
@@ -169,9 +199,8 @@ struct Spread : Coupling {
     }
   }
 
-  /// The first of a cell's points to take its count does the work.
-  LIMEN_INLINE void deliver(CellTally& tally, const Piece& piece, Cell cell) const {
-    const std::uint32_t count = atomic_min(&tally.count, 0);
+  LIMEN_INLINE void deliver(CellTally& tally, std::uint32_t count, const Piece& piece,
+                            Cell cell) const {
     if (count == 0) return;
     for (int k = 0; k < components; ++k) {
       const auto units = static_cast<double>(static_cast<std::int64_t>(tally.sums()[k]));

@@ -193,9 +193,12 @@ void Points<Backend>::spread(const Field<T>& field,
                             sizeof(detail::CellTally);
   if (state.tallies.size() < bytes) state.tallies = Buffer<std::byte, Backend>(bytes);
   const detail::Coupling coupling = state.coupling(field, components, stream);
-  for (const SpreadPass pass : {SpreadPass::measure, SpreadPass::add, SpreadPass::deliver}) {
-    parallel_for(stream, static_cast<std::int64_t>(state.count),
-                 detail::Spread<T>{coupling, amounts.data(), state.tallies.data(), pass});
+  const auto points = static_cast<std::int64_t>(state.count);
+  const std::int64_t cells = state.table.cell_count();
+  const SpreadPass last = points > cells / 32 ? SpreadPass::sweep : SpreadPass::deliver;
+  for (const SpreadPass pass : {SpreadPass::measure, SpreadPass::add, last}) {
+    parallel_for(stream, pass == SpreadPass::sweep ? cells : points,
+                 detail::Spread<T>{coupling, amounts.data(), points, state.tallies.data(), pass});
   }
 }
 
