@@ -7,6 +7,7 @@
 #include <limen/grid/transfer.hpp>
 #include <limen/grid/wrap.hpp>
 #include <limen/points/points.hpp>
+#include <mdspan>
 #include <random>
 
 #include "CurvedWallD3Q19.hpp"
@@ -86,8 +87,7 @@ void add_ways(Report& report, const Sweep<Kernel, float, Backend>& kernel, Exten
     const auto n = static_cast<std::size_t>(extent.size.x) + 2;
     Buffer<float, Backend> now(components * n * n * n), next(now.size());
     const auto view = [&](float* first) {
-      return view_of(
-          stand_in::Span<float, 4>{first, {components, n, n, n}, {n * n * n, n * n, n, 1}}, "fzyx");
+      return view_of(std::mdspan(first, components, n, n, n), "fzyx");
     };
     Block<Backend> block(extent);
     block.adopt(f.name(), view(now.data()), {.next = view(next.data()).origin, .lattice = lattice});
@@ -108,7 +108,8 @@ Result walberla(Extent extent) {
       {.f = grid.template field<Pdfs>(f.name(), Id::values, Id::spare), .omega = omega});
   const WalberlaKernel adapted(grid, kernel);
   const Block<Backend> block = grid.block(&only);
-  return against<Backend>("run", [&] { adapted.run(&only); }, [&] { kernel.run(block); });
+  return against<Backend>(
+      "run", [&] { adapted.run(&only); }, [&] { kernel.run(block); });
 }
 
 /// Populations among spheres.
