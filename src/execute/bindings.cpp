@@ -2,7 +2,8 @@
 #include <limen/execute/bindings.hpp>
 
 #include <algorithm>
-#include <bit>
+#include <cstring>
+#include <numeric>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -37,28 +38,38 @@ std::vector<Real> entry_payloads(const LinkList<Backend>& list, const Traits& tr
   const std::size_t entries = list.entries().size();
   const bool shared =
       traits.kind == Kind::mean || (traits.kind == Kind::cell && list.has_records());
+  const bool located = !payload.uniform && !payload.count;
+  const bool in_order = !shared && !list.has_records();
   std::vector<Real> values(numbers * entries);
+  if (in_order && !located) {
+    payload.write({0, entries, nullptr, values.data(), entries});
+    return values;
+  }
+
   std::vector<Mean<double>> means(shared ? values.size() : 0);
   std::vector<int> counts(shared ? entries : 0);
-  std::vector<double> given(numbers);
-  std::size_t index = 0;
-  const auto take = [&](const Link& link, std::uint32_t entry) {
-    payload.write(index++, link, given.data());
-    for (std::size_t k = 0, at = entry; k < numbers; ++k, at += entries) {
-      if (shared) means[at].add(given[k], counts[entry] == 0);
-      values[at] = static_cast<Real>(shared ? means[at].of(counts[entry] + 1) : given[k]);
+  std::vector<Real> given(numbers * LinkBatch::most);
+  const auto take = [&](const LinkBatch& batch) {
+    payload.write({batch.first, batch.size, batch.links.begin(), given.data(), LinkBatch::most});
+    for (std::size_t k = 0; k < batch.size; ++k) {
+      const std::uint32_t entry = batch.entries[k];
+      for (std::size_t n = 0, at = entry; n < numbers; ++n, at += entries) {
+        const Real value = given[n * LinkBatch::most + k];
+        if (shared) means[at].add(value, counts[entry] == 0);
+        values[at] = shared ? static_cast<Real>(means[at].of(counts[entry] + 1)) : value;
+      }
+      if (shared) ++counts[entry];
     }
-    if (shared) ++counts[entry];
   };
-  list.for_each_link(Callback<const Link&, std::uint32_t>(take));
+  list.for_each_batch(located, Callback<const LinkBatch&>(take));
   return values;
 }
 
 template <class Real>
 std::vector<Real> one_payload(const Traits& traits, const PayloadSource& payload) {
-  std::vector<double> given(static_cast<std::size_t>(traits.payloads));
-  payload.write(0, {}, given.data());
-  return {given.begin(), given.end()};
+  std::vector<Real> values(static_cast<std::size_t>(traits.payloads));
+  payload.write({0, 1, nullptr, values.data(), 1});
+  return values;
 }
 
 }  // namespace
@@ -232,11 +243,13 @@ PayloadArrays Bindings<Backend>::payloads_per_entry(const BlockState& block) {
     }
   }
   if (binding.payloads.entry_stride == 0) {
-    std::vector<std::byte> bytes = to_host(binding.payload_memory);
-    const PayloadArrays shared{bytes.data(), 0, 1};
-    const auto write = [&](std::size_t /*index*/, const Link& /*link*/, double* numbers) {
-      for (int k = 0; k < facts_->traits.payloads; ++k) {
-        numbers[k] = facts_->real_bytes == 4 ? shared.at<float>(0, k) : shared.at<double>(0, k);
+    const std::vector<std::byte> shared = to_host(binding.payload_memory);
+    const auto bytes = static_cast<std::size_t>(facts_->real_bytes);
+    const auto write = [&](const PayloadRequest& request) {
+      auto* to = static_cast<std::byte*>(request.numbers);
+      for (std::size_t at = 0; at < shared.size(); at += bytes, to += request.stride * bytes) {
+        for (std::size_t k = 0; k < request.count; ++k)
+          std::memcpy(to + k * bytes, &shared[at], bytes);
       }
     };
     store_payloads(binding, {write, true, {}}, true);
@@ -247,24 +260,33 @@ PayloadArrays Bindings<Backend>::payloads_per_entry(const BlockState& block) {
 template <class Backend>
 void Bindings<Backend>::label(const BlockState& block, const std::function<int(Link)>& body) {
   Binding<Backend>& binding = mutable_of(block);
-  const ListedLinks listed = binding.list.links();
   std::vector<std::int32_t> bodies(binding.list.entries().size(), -1);
   int highest = 0;
-  for (std::size_t index = 0; index < listed.links.size(); ++index) {
-    const int label = body(listed.links[index]);
-    const int earlier = std::exchange(bodies[listed.entries[index]], label);
-    if (label < 0 || label >= most_bodies) {
-      refuse(*facts_, "the link to cell " + to_string(listed.links[index].cell) +
-                          " is given body " + std::to_string(label) +
-                          ", but bodies count from 0 to below 2^20");
+  const auto take = [&](const LinkBatch& batch) {
+    for (std::size_t k = 0; k < batch.size; ++k) {
+      const int label = body(batch.links[k]);
+      const int earlier = std::exchange(bodies[batch.entries[k]], label);
+      if (label < 0 || label >= most_bodies) {
+        refuse(*facts_, "the link to cell " + to_string(batch.links[k].cell) + " is given body " +
+                            std::to_string(label) + ", but bodies count from 0 to below 2^20");
+      }
+      if (earlier >= 0 && earlier != label) {
+        refuse(*facts_, "the links to cell " + to_string(batch.links[k].cell) +
+                            " share an entry, but are given different bodies");
+      }
+      highest = std::max(highest, label);
     }
-    if (earlier >= 0 && earlier != label) {
-      refuse(*facts_, "the links to cell " + to_string(listed.links[index].cell) +
-                          " share an entry, but are given different bodies");
-    }
-    highest = std::max(highest, label);
-  }
-  binding.bodies = to_backend<Backend>(bodies);
+  };
+  binding.list.for_each_batch(true, Callback<const LinkBatch&>(take));
+
+  // A thread hands its sums over whenever the body changes, so it takes the entries by body.
+  std::vector<std::uint32_t> next(static_cast<std::size_t>(highest) + 1);
+  for (const std::int32_t label : bodies) ++next[static_cast<std::size_t>(label)];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
+  std::vector<Labelled> sorted(bodies.size());
+  for (std::uint32_t entry = 0; entry < bodies.size(); ++entry)
+    sorted[next[static_cast<std::size_t>(bodies[entry])]++] = {entry, bodies[entry]};
+  binding.bodies = to_backend<Backend>(sorted);
   binding.body_count = static_cast<std::uint32_t>(highest + 1);
 }
 

@@ -36,9 +36,12 @@ OwnCells::OwnCells(const Facts& facts, const Geometry& geometry, std::span<const
 
   if (!given.count) return;
   payload.count = words.size();
-  payload.write = [write = given.write, positions = std::move(positions)](
-                      std::size_t index, const Link& link, double* numbers) {
-    write(positions[index], link, numbers);
+  payload.write = [write = given.write, positions = std::move(positions),
+                   bytes = static_cast<std::size_t>(facts.real_bytes)](const PayloadRequest& all) {
+    for (std::size_t k = 0; k < all.count; ++k) {
+      write({positions[all.first + k], 1, nullptr, static_cast<std::byte*>(all.numbers) + k * bytes,
+             all.stride});
+    }
   };
 }
 

@@ -2,6 +2,7 @@
 #include <limen/execute/tallies.hpp>
 
 #include <algorithm>
+#include <type_traits>
 
 namespace limen::detail {
 
@@ -13,11 +14,12 @@ void Tallies<Backend>::add(Tally tally, int count, Callback<const Tally&> measur
   if (tally.copies == 0) return;
 
   std::vector<Total> copies(tally.copies * per_copy);
-  if (memory_.size() < copies.size()) memory_ = Buffer<Total, Backend>(copies.size());
-  tally.totals = memory_.data();
-  copy(memory_.data(), copies.data(), copies.size(), stream);
+  const std::size_t staged = std::is_same_v<Backend, Gpu> ? copies.size() : 0;
+  if (memory_.size() < staged) memory_ = Buffer<Total, Backend>(staged);
+  tally.totals = staged > 0 ? memory_.data() : copies.data();
+  copy(memory_.data(), copies.data(), staged, stream);
   measure(tally);
-  copy(copies.data(), memory_.data(), copies.size(), stream);
+  copy(copies.data(), memory_.data(), staged, stream);
   stream.synchronize();
   for (std::size_t k = 0; k < copies.size(); ++k) totals[k % per_copy].add(copies[k]);
 }

@@ -73,24 +73,40 @@ void LinkList<Backend>::chain(End shared) {
 }
 
 template <class Backend>
-void LinkList<Backend>::for_each_link(detail::Callback<const Link&, std::uint32_t> visit) const {
+void LinkList<Backend>::for_each_batch(bool located,
+                                       detail::Callback<const LinkBatch&> visit) const {
   std::vector<std::uint32_t> words;
-  if constexpr (std::is_same_v<Backend, Gpu>) words = to_host(words_);
+  if (std::is_same_v<Backend, Gpu> && (located || kind_ == Kind::mean)) words = to_host(words_);
   const Entries host = words.empty() ? entries_ : entries_in(words);
-  const auto take = [&](std::uint32_t entry, int direction) {
-    visit(host.link(kind_, stencil_, geometry_, entry, direction), entry);
+  LinkBatch batch;
+  std::size_t size = 0;
+  const auto hand_over = [&] {
+    batch.size = std::exchange(size, 0);
+    visit(batch);
+    batch.first += batch.size;
+  };
+  // With copies, so that the compiler knows that no store changes them.
+  const auto take = [&, kind = kind_, stencil = stencil_, geometry = geometry_](std::uint32_t entry,
+                                                                                int direction) {
+    batch.entries[size] = entry;
+    if (located) batch.links[size] = host.link(kind, stencil, geometry, entry, direction);
+    if (++size == LinkBatch::most) hand_over();
   };
   for (std::size_t record = 0; record < record_entries_.size(); ++record) {
     take(record_entries_[record], record_directions_[record]);
   }
   for (std::size_t segment = 0; !has_records() && segment < segment_count; ++segment) {
-    const std::size_t direction = segment % segments_per_part;
+    const auto direction = static_cast<int>(segment % segments_per_part);
     for (std::uint32_t entry = host.first[segment]; entry < host.first[segment + 1]; ++entry) {
-      std::uint32_t rest =
-          kind_ == Kind::mean && direction == 0 ? host.masks[entry] : 1U << direction;
-      for (; rest != 0; rest &= rest - 1) take(entry, std::countr_zero(rest));
+      if (direction != 0) {
+        take(entry, direction);
+        continue;
+      }
+      for (std::uint32_t rest = host.links(kind_, entry, 0); rest != 0; rest &= rest - 1)
+        take(entry, std::countr_zero(rest));
     }
   }
+  hand_over();
 }
 
 template <class Backend>
@@ -98,19 +114,19 @@ std::size_t LinkList<Backend>::link_count() const {
   if (has_records()) return record_entries_.size();
   if (kind_ != Kind::mean) return entries_.size();
   std::size_t count = 0;
-  const auto add = [&](const Link& /*link*/, std::uint32_t /*entry*/) { ++count; };
-  for_each_link(detail::Callback<const Link&, std::uint32_t>(add));
+  const auto add = [&](const LinkBatch& batch) { count += batch.size; };
+  for_each_batch(false, detail::Callback<const LinkBatch&>(add));
   return count;
 }
 
 template <class Backend>
 ListedLinks LinkList<Backend>::links() const {
   ListedLinks listed;
-  const auto add = [&](const Link& link, std::uint32_t entry) {
-    listed.links.push_back(link);
-    listed.entries.push_back(entry);
+  const auto add = [&](const LinkBatch& batch) {
+    listed.links.append_range(std::span(batch.links.begin(), batch.size));
+    listed.entries.append_range(std::span(batch.entries.begin(), batch.size));
   };
-  for_each_link(detail::Callback<const Link&, std::uint32_t>(add));
+  for_each_batch(true, detail::Callback<const LinkBatch&>(add));
   return listed;
 }
 

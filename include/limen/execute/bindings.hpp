@@ -14,10 +14,19 @@
 
 namespace limen::detail {
 
-/// Where payloads come from.
+/// Asks for the payloads of `count` links, from the one at index `first` on.
+struct PayloadRequest {
+  std::size_t first;
+  std::size_t count;
+  const Link* links;  ///< Only for a source that is neither uniform nor counted.
+  /// Of the kernel's Real. Number n of link k belongs at `n * stride + k`.
+  void* numbers;
+  std::size_t stride;
+};
+
+/// Where payloads come from: one for all, a range of `count`, or else a function of the link.
 struct PayloadSource {
-  /// Writes the numbers of the link at an index. Empty for a kernel without a payload.
-  std::function<void(std::size_t index, const Link& link, double* numbers)> write;
+  std::function<void(const PayloadRequest&)> write;  ///< Empty for a kernel without a payload.
   bool uniform = false;
   std::optional<std::size_t> count;
 };
@@ -29,7 +38,7 @@ struct Binding {
   LinkList<Backend> list;
   Buffer<std::byte, Backend> payload_memory{};
   PayloadArrays payloads{};
-  Buffer<std::int32_t, Backend> bodies{};
+  Buffer<Labelled, Backend> bodies{};
   std::uint32_t body_count = 1;
   std::uint64_t list_revision = new_revision();
   /// Why the block's wide form has no list, or stale payloads; empty if all is well.

@@ -106,10 +106,10 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
   void bind(const Block<Backend>& block, const Range& records, Naming naming) {
     const Records given = records_of(records, naming);
     const std::size_t offset = detail::payload_offset(this->facts(), given.record_size, true);
-    const auto write = [&](std::size_t index, const Link& /*link*/, double* to) {
-      write_numbers(&given.bytes[index * given.record_size + offset], to);
+    const auto in_record = [&](std::size_t index, const Link* /*link*/) {
+      return reals_at(&given.bytes[index * given.record_size + offset]);
     };
-    bind_records(block, given, {write, false, given.size()});
+    bind_records(block, given, {writer(in_record), false, given.size()});
   }
   /// The same with records that hold no payload.
   template <std::ranges::contiguous_range Range, class Source = Payload>
@@ -183,25 +183,24 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
     if constexpr (std::is_same_v<Source, detail::Nothing>) {
       return {};
     } else if constexpr (std::invocable<const Source&, Place>) {
-      return {[&](std::size_t /*index*/, const Link& link, double* to) {
-                if constexpr (is_cell_list<Kernel>) {
-                  write_value(source(link.cell), to);
-                } else {
-                  write_value(source(link), to);
-                }
-              },
-              false,
-              {}};
+      const auto ask = [&](std::size_t /*index*/, const Link* link) {
+        if constexpr (is_cell_list<Kernel>) {
+          return reals_of(source(link->cell));
+        } else {
+          return reals_of(source(*link));
+        }
+      };
+      return {writer(ask), false, {}};
     } else if constexpr (std::ranges::contiguous_range<Source>) {
-      return {[&](std::size_t index, const Link& /*link*/, double* to) {
-                write_value(std::ranges::data(source)[index], to);
-              },
-              false, std::ranges::size(source)};
+      const auto in_range = [&](std::size_t index, const Link* /*link*/) {
+        return reals_of(std::ranges::data(source)[index]);
+      };
+      return {writer(in_range), false, std::ranges::size(source)};
     } else {
-      return {
-          [&](std::size_t /*index*/, const Link& /*link*/, double* to) { write_value(source, to); },
-          true,
-          {}};
+      const auto same = [&](std::size_t /*index*/, const Link* /*link*/) {
+        return reals_of(source);
+      };
+      return {writer(same), true, {}};
     }
   }
 
@@ -220,20 +219,33 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
     return {std::as_bytes(std::span(records)), sizeof(Record), naming};
   }
 
-  static void write_numbers(const void* payload, double* to) {
+  /// Answers requests with `reals(index, link)`, which so becomes the body of a loop.
+  template <class Reals>
+  static auto writer(const Reals& reals) {
+    return [reals](const detail::PayloadRequest& request) {
+      const auto [first, count, links, to, stride] = request;
+      for (std::size_t k = 0; k < count; ++k) {
+        const Array<Real, numbers> own = reals(first + k, links == nullptr ? links : links + k);
+        for (std::size_t n = 0; n != own.size(); ++n)
+          static_cast<Real*>(to)[n * stride + k] = own[n];
+      }
+    };
+  }
+
+  static Array<Real, numbers> reals_at(const void* payload) {
     Array<Real, numbers> reals{};
     std::memcpy(&reals, payload, numbers * sizeof(Real));
-    for (const Real number : reals) *to++ = number;
+    return reals;
   }
   template <class Value>
-  static void write_value(const Value& value, double* to) {
+  static Array<Real, numbers> reals_of(const Value& value) {
     if constexpr (std::is_arithmetic_v<Value>) {
       static_assert(numbers == 1, "a number serves only for a payload of one number");
-      *to = static_cast<Real>(value);
+      return {{static_cast<Real>(value)}};
     } else {
       static_assert(std::is_same_v<Value, Payload>,
                     "expected this boundary's Payload, or a number");
-      write_numbers(&value, to);
+      return reals_at(&value);
     }
   }
 };

@@ -12,12 +12,17 @@ namespace limen {
 
 namespace detail {
 
+struct alignas(8) Labelled {
+  std::uint32_t entry;
+  std::int32_t body;
+};
+
 /// Accumulators by copy, body and sum. Copies keep threads out of each other's way.
 struct Tally {
   static constexpr std::uint32_t most_copies = 128;
 
   Total* totals = nullptr;
-  const std::int32_t* bodies = nullptr;  ///< Of each entry; none means body 0.
+  const Labelled* bodies = nullptr;  ///< All entries, sorted by body; none means body 0.
   std::uint32_t body_count = 1;
   std::uint32_t copies = 1;
   Cell period{};  ///< A list's reads wrap by this, so that they need no current ghost layers.

@@ -18,16 +18,21 @@ inline constexpr int measured_rows = Kernel::reads.size() <= 4    ? 8
                                      : Kernel::reads.size() <= 16 ? 2
                                                                   : 1;
 
-/// For a whole warp, whose lanes have the same totals.
+/// For a whole warp. Its lanes fold into the first, and those with other totals drop out on the
+/// way.
 template <class Kernel>
 __device__ __forceinline__ void hand_over_together(Subtotals<Kernel>& own) {
+  bool keeps = true;
   for (int half = lane_count() / 2; half > 0; half /= 2) {
-    const auto others = shuffle_xor(own.each, half);
-    if (lane_index() >= half) continue;
-    for_each_reduction<Kernel>(
-        [&](int i, Reduce how) LIMEN_INLINED { own.each[i].add(how, others[i], own.totals[i]); });
+    const Subtotals<Kernel> other = shuffle_xor(own, half);
+    if (lane_index() >= 2 * half || other.totals != own.totals) continue;
+    keeps = lane_index() < half;
+    if (!keeps) continue;
+    for_each_reduction<Kernel>([&](int i, Reduce how) LIMEN_INLINED {
+      own.each[i].add(how, other.each[i], own.totals[i]);
+    });
   }
-  if (lane_index() == 0) own.hand_over();
+  if (keeps) own.hand_over();
 }
 
 /// Adds a cell of each of some rows, from `first` on.
@@ -82,10 +87,10 @@ __global__ __launch_bounds__(measuring_threads) void measure_list_kernel(
     const LIMEN_GRID_CONSTANT OneBlock<Kernel> source, const Tally tally, std::uint32_t per_thread,
     const ConstantsOf<Kernel, Number> k) {
   const ListRange& list = source.works[0];
-  // Entries in a row are mostly of one body. Without bodies, a warp reads such a row at once.
+  // Places in a row are mostly of one body. Without bodies, a warp reads such a row at once.
   const bool by_body = tally.bodies != nullptr;
   const std::uint32_t thread = blockIdx.x * measuring_threads + threadIdx.x;
-  const std::uint32_t copy = (by_body ? thread : blockIdx.x) % tally.copies;
+  const std::uint32_t copy = blockIdx.x % tally.copies;
   auto own = Subtotals<Kernel>::of(tally, copy);
   std::uint32_t entry = thread * per_thread - (by_body ? 0 : threadIdx.x * (per_thread - 1));
 #pragma unroll 1
@@ -93,7 +98,7 @@ __global__ __launch_bounds__(measuring_threads) void measure_list_kernel(
     measure_entry<Kernel, Number>(source.only_job, list, entry, tally, copy, own, k);
     entry += by_body ? 1 : measuring_threads;
   }
-  by_body ? own.hand_over() : hand_over_together(own);
+  hand_over_together(own);
 }
 
 template <class Kernel, class Number>

@@ -64,15 +64,17 @@ struct Subtotals {
   }
 };
 
-/// Adds to `own`, which it first hands over and replaces if the entry is of another body.
+/// Adds the entry at a place in the tally's order to `own`, which it first hands over and replaces
+/// if the entry is of another body.
 template <class Kernel, class Number>
-LIMEN_INLINE void measure_entry(const Job<Kernel>& job, const ListRange& list, std::uint32_t entry,
+LIMEN_INLINE void measure_entry(const Job<Kernel>& job, const ListRange& list, std::uint32_t place,
                                 const Tally& tally, std::uint32_t copy, Subtotals<Kernel>& own,
                                 const ConstantsOf<Kernel, Number>& k) {
   constexpr Traits traits = traits_of<Kernel>;
   constexpr bool has_ghost_links = lists_ghost_links(traits);
-  Total* const totals =
-      Subtotals<Kernel>::of(tally, copy, tally.bodies == nullptr ? 0 : tally.bodies[entry]).totals;
+  const Labelled labelled = tally.bodies == nullptr ? Labelled{place, 0} : tally.bodies[place];
+  const std::uint32_t entry = labelled.entry;
+  Total* const totals = Subtotals<Kernel>::of(tally, copy, labelled.body).totals;
   if (totals != own.totals) {
     own.hand_over();
     own = {totals};

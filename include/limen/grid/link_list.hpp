@@ -89,7 +89,10 @@ struct Entries {
 
   /// The directions of an entry's links as a bit mask; bit 0 stands for a listed cell.
   [[nodiscard]] LIMEN_INLINE std::uint32_t links(Kind kind, std::uint32_t entry) const {
-    const int d = direction(entry);
+    return links(kind, entry, direction(entry));
+  }
+  /// The same for an entry whose direction is known.
+  [[nodiscard]] LIMEN_INLINE std::uint32_t links(Kind kind, std::uint32_t entry, int d) const {
     return kind == Kind::mean && d == 0 ? masks[entry] : 1U << d;
   }
 
@@ -121,6 +124,16 @@ struct ListedLinks {
   std::vector<std::uint32_t> entries;
 };
 
+/// Some links in a row, few enough to stay in the cache.
+struct LinkBatch {
+  static constexpr std::size_t most = 256;
+
+  std::size_t first = 0;  ///< How many links came before.
+  std::size_t size = 0;
+  Array<std::uint32_t, most> entries{};
+  Array<Link, most> links{};
+};
+
 template <class Backend>
 class LinkList {
  public:
@@ -135,8 +148,8 @@ class LinkList {
   [[nodiscard]] bool has_records() const { return !record_entries_.empty(); }
   /// In the order of the records, if the list came from some; else in the order of the entries.
   [[nodiscard]] ListedLinks links() const;
-  /// Calls `visit(link, entry)` in that order, without keeping the links.
-  void for_each_link(detail::Callback<const Link&, std::uint32_t> visit) const;
+  /// Visits them in that order, without keeping them. Unless `located`, only their entries are set.
+  void for_each_batch(bool located, detail::Callback<const LinkBatch&> visit) const;
   [[nodiscard]] std::size_t link_count() const;
 
  private:
