@@ -166,18 +166,19 @@ struct FillEntries {
   LIMEN_INLINE void operator()(std::int64_t direction, std::int64_t chunk) const {
     if (!counts.any(direction, chunk)) return;
     const auto d = static_cast<int>(direction);
-    const Entries list = entries;  // a copy, so that the compiler knows that no store changes it
-    const bool plain = finder.kind == Kind::link && list.masks == nullptr && !finder.from_ghosts &&
-                       hazard_count == 0;
+    const bool plain = finder.kind == Kind::link && entries.masks == nullptr &&
+                       !finder.from_ghosts && hazard_count == 0;
     Overhang overhang;
     EntryCounts::OfChunk next = counts.first(direction, chunk);
-    finder.scan(d, chunk, [&](std::int64_t word, Word entries_here, Word inner) {
+    finder.scan(d, chunk, [&](std::int64_t word, Word found, Word inner) {
       const Cell first = finder.planes.first_cell(word);
-      for (Word rest = entries_here; rest != 0; rest &= rest - 1) {
-        const int x = lowest_set_bit(rest);
-        const std::uint32_t entry = (inner >> x & 1U) != 0 ? next[0]++ : next[1]++;
-        list.set_cell(entry, first + Cell{x, 0, 0});
-        if (!plain) examine(entry, first + Cell{x, 0, 0}, d, overhang);
+      for (int part = 0; part < 2; ++part) {
+        const Word bits = found & (part == 0 ? inner : ~inner);
+        if (bits == 0) continue;
+        std::uint32_t entry = next[part];
+        next[part] = set_cells(entry, first, bits);
+        for (Word rest = plain ? 0 : bits; rest != 0; rest &= rest - 1)
+          examine(entry++, first + Cell{lowest_set_bit(rest), 0, 0}, d, overhang);
       }
     });
     if (overhang.inside > 0) atomic_max(&findings->overhang.inside, overhang.inside);
@@ -185,6 +186,15 @@ struct FillEntries {
   }
 
  private:
+  /// Returns the entry after theirs.
+  [[nodiscard]] LIMEN_INLINE std::uint32_t set_cells(std::uint32_t entry, Cell first,
+                                                     Word bits) const {
+    const Entries list = entries;  // a copy, so that the compiler knows that no store changes it
+    for (; bits != 0; bits &= bits - 1)
+      list.set_cell(entry++, first + Cell{lowest_set_bit(bits), 0, 0});
+    return entry;
+  }
+
   LIMEN_INLINE void examine(std::uint32_t entry, Cell cell, int direction,
                             Overhang& overhang) const {
     if (finder.kind == Kind::link) {

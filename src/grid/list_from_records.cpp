@@ -20,7 +20,8 @@ namespace {
 struct Record {
   Cell outside;
   std::uint8_t direction = 0;  ///< From inside to outside; 0 under Kind::cell.
-  std::size_t given = 0;       ///< Its place in the solver's vector.
+  bool outer = false;
+  std::size_t given = 0;  ///< Its place in the solver's vector.
 };
 
 /// The records that make one entry.
@@ -48,7 +49,8 @@ Record parse(const Geometry& geometry, const Records& records, const ListRule& r
     refuse(index, "names cell " + to_string(cell) + ", which lies outside the field");
   }
   const bool names_boundary = records.naming == Naming::boundary_cell;
-  if (names_boundary && rule.kind == Kind::cell) return {cell, 0, index};
+  const Box inner = geometry.with_ghosts(-rule.reach);
+  if (names_boundary && rule.kind == Kind::cell) return {cell, 0, !inner.contains(cell), index};
 
   int d = words[axes];
   if (d < 1 || d >= rule.stencil.size) {
@@ -57,8 +59,10 @@ Record parse(const Geometry& geometry, const Records& records, const ListRule& r
   }
   if (names_boundary) d = rule.stencil.opposite(d);
   if (!has_bit(rule.directions, d)) refuse(index, "has a direction that the spec leaves out");
-  const Cell outside = names_boundary ? cell : cell + rule.stencil.offset(d);
-  return {outside, static_cast<std::uint8_t>(rule.kind == Kind::cell ? 0 : d), index};
+  const Cell c = rule.stencil.offset(d);
+  const Cell outside = names_boundary ? cell : cell + c;
+  if (rule.kind == Kind::cell) return {outside, 0, !inner.contains(outside), index};
+  return {outside, static_cast<std::uint8_t>(d), !inner.contains(outside - c), index};
 }
 
 /// Puts the records of one entry together, and the entries of one direction in order of address.
@@ -85,17 +89,15 @@ std::vector<Record> in_order(const Geometry& geometry, const Records& given, con
 }
 
 template <class Visit>
-void for_each_group(std::span<const Record> records, const Geometry& geometry, const ListRule& rule,
-                    const Visit& visit) {
-  const Box inner = geometry.with_ghosts(-rule.reach);
+void for_each_group(std::span<const Record> records, Kind kind, const Visit& visit) {
   for (auto end = records.begin(); end != records.end();) {
     const auto begin = end;
     std::uint32_t links = 0;
     bool outer = false;
     do {
       links |= 1U << end->direction;
-      outer |= !inner.contains(end->outside - rule.stencil.offset(end->direction));
-    } while (++end != records.end() && rule.kind != Kind::link && end->outside == begin->outside);
+      outer |= end->outer;
+    } while (++end != records.end() && kind != Kind::link && end->outside == begin->outside);
     visit(Group{
         {begin, end}, links, segment_of(outer, std::has_single_bit(links) ? begin->direction : 0)});
   }
@@ -137,7 +139,7 @@ LinkList<Backend> LinkList<Backend>::from_records(const Geometry& geometry, cons
   const std::vector<Record> records = in_order(geometry, given, rule);
   Overhang overhang;
   Array<std::int64_t, segment_count> sizes{};
-  for_each_group(records, geometry, rule, [&](const Group& group) {
+  for_each_group(records, rule.kind, [&](const Group& group) {
     if (group.records.size() > 1 || !rule.hazards.empty())
       check_faults(records, group, geometry, rule);
     ++sizes[group.segment];
@@ -157,7 +159,7 @@ LinkList<Backend> LinkList<Backend>::from_records(const Geometry& geometry, cons
   std::vector<std::uint32_t> words(list.words_.size());
   const Entries host = list.entries_in(words);
   auto next = host.first;
-  for_each_group(records, geometry, rule, [&](const Group& group) {
+  for_each_group(records, rule.kind, [&](const Group& group) {
     const std::uint32_t entry = next[group.segment]++;
     const Record& first = group.records.front();
     const int back = rule.kind == Kind::link ? first.direction : 0;

@@ -188,7 +188,7 @@ TYPED_TEST(Lists, OfCellsMatchASearchOfEveryCell) { compare_with_search<TypePara
 TYPED_TEST(Lists, OfMeansMatchASearchOfEveryCell) { compare_with_search<TypeParam>(Kind::mean); }
 
 TYPED_TEST(Lists, AreSortedByPartThenDirectionThenAddress) {
-  // More rows than the builder has chunks on either back end.
+  // The builder has several groups of chunks on either back end.
   const Block<TypeParam> block({3, 130, 131});
   const auto list = list_of(walled(block, [](Cell cell) { return noise(1, cell) < 0.02; }),
                             rule_of(Kind::link, D3Q7));
@@ -199,6 +199,16 @@ TYPED_TEST(Lists, AreSortedByPartThenDirectionThenAddress) {
   }
   EXPECT_GT(keys.size(), 2U * 127 * 128);
   EXPECT_EQ(std::ranges::adjacent_find(keys, std::greater_equal{}), keys.end());
+}
+
+TYPED_TEST(Lists, AreSortedWhateverTheOrderOfTheirRecords) {
+  const Block<TypeParam> block({6, 6, 6});
+  const auto entries_of = [&](const std::vector<std::array<int, 4>>& records) {
+    return list_of(block, records, Naming::domain_cell, rule_of(Kind::link, D3Q7)).links().entries;
+  };
+  using ::testing::ElementsAre;
+  EXPECT_THAT(entries_of({{3, 1, 1, 2}, {1, 1, 1, 1}, {2, 2, 1, 2}}), ElementsAre(1, 0, 2));
+  EXPECT_THAT(entries_of({{2, 2, 1, 2}, {1, 1, 1, 1}, {3, 1, 1, 2}}), ElementsAre(2, 0, 1));
 }
 
 TYPED_TEST(Lists, NameCellsBeyondThirtyTwoBits) {
@@ -225,8 +235,11 @@ TYPED_TEST(Lists, RefuseALinkThatReadsWhatAnotherWrites) {
   ListRule rule = rule_of(Kind::mean, D2Q5);
   rule.hazards = {{.direction = 1, .offset = {0, -1}}};
   EXPECT_NO_THROW(list_of(walled(Block<TypeParam>({4, 2})), rule));
-  EXPECT_TRUE(
-      refused([&] { list_of(walled(Block<TypeParam>({4, 1})), rule); }, {"(0, 0, 0)", "gap"}));
+  EXPECT_TRUE(refused(
+      [&] {
+        list_of(walled(Block<TypeParam>({4, 1})), rule);
+      },
+      {"(0, 0, 0)", "gap"}));
 }
 
 TYPED_TEST(Lists, KeepTheOrderOfRecordsUnderEitherNaming) {
@@ -291,6 +304,14 @@ TYPED_TEST(FlagFields, TakeBoxesInGlobalCellsAndAcrossTheSeam) {
   }));
 }
 
+TYPED_TEST(FlagFields, StayAsTheyWereIfAPredicateThrows) {
+  Flags<TypeParam> flags(Block<TypeParam>({4, 3}));
+  const auto fails = [](Cell cell) { return cell.y < 2 ? true : throw Error("no answer"); };
+  EXPECT_TRUE(refused([&] { flags.set(flags.add("wall"), fails); }, {"no answer"}));
+  const auto values = flag_values(flags);
+  EXPECT_TRUE(holds(values, values.cells(), [](Cell, int) { return 0; }));
+}
+
 TYPED_TEST(FlagFields, SelectAnyOfTheirManyFlags) {
   const Block<TypeParam> block({4, 3});
   Flags<TypeParam> flags = walled(block);
@@ -315,10 +336,16 @@ TYPED_TEST(FlagFields, RefuseWhatTheyCannotMean) {
   EXPECT_TRUE(refused([&] { flags.set(Flag("wal")); }, {"unknown flag 'wal'", "'fluid'"}));
   EXPECT_TRUE(refused([&] { flags.set(wall, Side::east); }, {"periodic"}));
   EXPECT_TRUE(refused([&] { flags.set(wall, Side::top); }, {"2D"}));
-  EXPECT_TRUE(refused([&] { LinkList<TypeParam>::from_flags(flags, {wall, {fluid, wall}}, rule); },
-                      {"both"}));
-  EXPECT_TRUE(
-      refused([&] { flags.require_cells_of(*Block<TypeParam>({4, 4}).state()); }, {"block 4x4"}));
+  EXPECT_TRUE(refused(
+      [&] {
+        LinkList<TypeParam>::from_flags(flags, {wall, {fluid, wall}}, rule);
+      },
+      {"both"}));
+  EXPECT_TRUE(refused(
+      [&] {
+        flags.require_cells_of(*Block<TypeParam>({4, 4}).state());
+      },
+      {"block 4x4"}));
 }
 
 }  // namespace

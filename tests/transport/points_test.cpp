@@ -86,8 +86,9 @@ TYPED_TEST(PointSets, InterpolateALinearFieldExactly) {
   }
   for (const Footprint footprint : footprints) {
     Coupled<double, TypeParam> c(grid, {}, footprint, at);
-    fill(c.domain, c.field,
-         [&](Cell i, int k) { return linear({{1. * i.x, 1. * i.y, 1. * i.z}}, k); });
+    fill(c.domain, c.field, [&](Cell i, int k) {
+      return linear({{1. * i.x, 1. * i.y, 1. * i.z}}, k);
+    });
     EXPECT_THAT(c.interpolate(), Pointwise(DoubleNear(1e-13), expected));
   }
 }
@@ -160,6 +161,15 @@ TYPED_TEST(PointSets, GiveTheSameBitsInAnyOrderOnAnyBlocks) {
   }
 }
 
+TYPED_TEST(PointSets, GiveTheSameBitsHoweverMuchOfTheGridIsEmpty) {
+  const Positions at = scattered(200, {{1, 1, 1}}, {{7, 6, 5}});
+  const auto amounts = forces<double>(200, 3);
+  Coupled<double, TypeParam> full(grid, {}, Footprint::linear, at);
+  Coupled<double, TypeParam> sparse({30, 30, 30}, {}, Footprint::linear, at);
+  for (int round = 0; round < 2; ++round)
+    EXPECT_TRUE(holds(sparse.spread(amounts), {{}, grid}, full.spread(amounts)));
+}
+
 TYPED_TEST(PointSets, KeepTheCallersOrderWhenThereAreEnoughToSort) {
   constexpr int count = 20000;
   const Positions at = everywhere(count);
@@ -230,8 +240,9 @@ TYPED_TEST(PointSets, RefuseBadInputAndChangeNothing) {
       EXPECT_TRUE(refused([&] { c.points.spread(c.field, on_host); }, {"memory"}));
     }
   }
-  EXPECT_TRUE(holds(c.spread({1, 1, 1}), {{}, grid},
-                    [](Cell cell, int) { return cell == Cell{1, 2, 3} ? 1 : 0; }));
+  EXPECT_TRUE(holds(c.spread({1, 1, 1}), {{}, grid}, [](Cell cell, int) {
+    return cell == Cell{1, 2, 3} ? 1 : 0;
+  }));
   c.points.place({});
   EXPECT_TRUE(c.interpolate().empty());
 }
