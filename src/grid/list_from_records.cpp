@@ -128,15 +128,9 @@ void check_faults(std::span<const Record> records, const Group& group, const Geo
   }
 }
 
-}  // namespace
-
-template <class Backend>
-LinkList<Backend> LinkList<Backend>::from_records(const Geometry& geometry, const Records& given,
-                                                  const ListRule& rule) {
-  if (rule.tests_domain) {
-    throw Error("the spec asks which neighbours are domain cells, which only flags can tell");
-  }
-  const std::vector<Record> records = in_order(geometry, given, rule);
+/// The sizes of the segments and the overhang. Throws if an entry has a fault.
+auto checked_shape(std::span<const Record> records, const Geometry& geometry,
+                   const ListRule& rule) {
   Overhang overhang;
   Array<std::int64_t, segment_count> sizes{};
   for_each_group(records, rule.kind, [&](const Group& group) {
@@ -151,7 +145,19 @@ LinkList<Backend> LinkList<Backend>::from_records(const Geometry& geometry, cons
       overhang.outside = std::max(overhang.outside, interior.distance_to(record.outside));
     }
   });
+  return std::pair(sizes, overhang);
+}
 
+}  // namespace
+
+template <class Backend>
+LinkList<Backend> LinkList<Backend>::from_records(const Geometry& geometry, const Records& given,
+                                                  const ListRule& rule) {
+  if (rule.tests_domain) {
+    throw Error("the spec asks which neighbours are domain cells, which only flags can tell");
+  }
+  const std::vector<Record> records = in_order(geometry, given, rule);
+  const auto [sizes, overhang] = checked_shape(records, geometry, rule);
   LinkList list(geometry, rule, std::max(overhang.inside, overhang.outside), sizes);
   list.overhang_ = overhang;
   list.record_entries_.resize(records.size());
