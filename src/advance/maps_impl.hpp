@@ -1,6 +1,7 @@
 // The loops behind maps.hpp.
 #pragma once
 
+#include <cstring>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -345,6 +346,13 @@ void copy_to_next(const Geometry& geometry, const StoredField& field, bool odd, 
                   StreamView<Backend> stream) {
   const Values from(geometry, field, odd);
   const Values to(geometry, field, !odd);
+  if (std::is_same_v<Backend, Cpu> && field.stride.x == 1) {
+    return for_runs(box, [&](Cell first, int count) {
+      const auto bytes = static_cast<std::size_t>(count * field.element_bytes());
+      for (int k = 0; k < from.components(); k += from.parts())
+        std::memcpy(to.address(first, k), from.address(first, k), bytes);
+    });
+  }
   for_cells(stream, box, [=] LIMEN_HOST_DEVICE(Cell cell) {
     for (int k = 0; k < from.components(); ++k) to.set(cell, k, from.get(cell, k));
   });
