@@ -348,7 +348,7 @@ void copy_to_next(const Geometry& geometry, const StoredField& field, bool odd, 
   const Values to(geometry, field, !odd);
   if (std::is_same_v<Backend, Cpu> && field.stride.x == 1) {
     return for_runs(box, [&](Cell first, int count) {
-      const auto bytes = static_cast<std::size_t>(count * field.element_bytes());
+      const auto bytes = static_cast<std::size_t>(std::int64_t{count} * field.element_bytes());
       for (int k = 0; k < from.components(); k += from.parts())
         std::memcpy(to.address(first, k), from.address(first, k), bytes);
     });

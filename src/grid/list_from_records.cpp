@@ -97,7 +97,8 @@ void for_each_group(std::span<const Record> records, Kind kind, const Visit& vis
     do {
       links |= 1U << end->direction;
       outer |= end->outer;
-    } while (++end != records.end() && kind != Kind::link && end->outside == begin->outside);
+      ++end;
+    } while (end != records.end() && kind != Kind::link && end->outside == begin->outside);
     visit(Group{
         {begin, end}, links, segment_of(outer, std::has_single_bit(links) ? begin->direction : 0)});
   }
