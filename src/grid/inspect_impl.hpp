@@ -17,6 +17,10 @@ LIMEN_INLINE std::uint64_t mixed(std::uint64_t word) {
   return word ^ (word >> 31U);
 }
 
+LIMEN_INLINE std::uint64_t hashed(std::int64_t index, std::uint64_t bits) {
+  return mixed(mixed(static_cast<std::uint64_t>(index)) ^ bits);
+}
+
 /// Combines `term(cell)` over the domain's cells, after all work on the device.
 template <class Backend, class Term, class Combine>
 std::uint64_t reduce_cells(const Geometry& geometry, CellSet domain, std::uint64_t identity,
@@ -71,17 +75,17 @@ std::uint64_t Inspect<Backend>::checksum(const BlockState& block, const StoredFi
   const Box grid{{}, block.geometry.grid};
   const Cell origin = block.geometry.origin;
   const int components = values.components();
-  const auto hash = [=] LIMEN_HOST_DEVICE(Cell from, int x, int k, std::uint64_t bits) {
-    const std::int64_t index = (grid.index_of(origin + from) + x) * components + k;
-    return mixed(mixed(static_cast<std::uint64_t>(index)) ^ bits);
-  };
   const auto of_cell = [=] LIMEN_HOST_DEVICE(Cell cell) {
+    const std::int64_t first = grid.index_of(origin + cell) * components;
     std::uint64_t sum = 0;
-    for (int k = 0; k < components; ++k) sum += hash(cell, 0, k, values.get(cell, k));
+    for (int k = 0; k < components; ++k) sum += hashed(first + k, values.get(cell, k));
     return sum;
   };
   if constexpr (std::is_same_v<Backend, Cpu>) {
-    return sum_on_cpu(values, field.element->bytes, block.geometry.size, domain, hash);
+    const auto of_value = [=](Cell row, int x, int k, std::uint64_t bits) {
+      return hashed((grid.index_of(origin + row) + x) * components + k, bits);
+    };
+    return sum_on_cpu(values, field.element->bytes, block.geometry.size, domain, of_value);
   } else {
     return reduce_cells<Backend>(block.geometry, domain, 0, of_cell, Plus{});
   }

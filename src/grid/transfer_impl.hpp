@@ -41,17 +41,23 @@ void copy_component(const Values& values, int component, Dense dense, int bytes,
                   static_cast<std::size_t>(std::int64_t{count} * bytes * parts));
     });
   }
-  for_cells(StreamView<Backend>{}, to_field ? held : dense.cells, [=] LIMEN_HOST_DEVICE(Cell cell) {
-    for (int part = 0; part < parts; ++part) {
-      std::byte* const at = dense.at(cell) + part * bytes;
-      const int k = component * parts + part;
-      if (to_field) {
-        values.set(cell, k, values.read(at));
-      } else {
-        values.write(at, held.contains(cell) ? values.get(cell, k) : 0);
-      }
+  for (int k = component * parts; k < (component + 1) * parts; ++k) {
+    const int skipped = k % parts * bytes;
+    if (to_field) {
+      // With all addresses worked out but for a cell's place, as fill has little else to do.
+      std::byte* const own = values.address({}, k);
+      const Strides stride = values.byte_strides();
+      const std::byte* const from = dense.first + skipped;
+      for_cells(StreamView<Backend>{}, held, [=] LIMEN_HOST_DEVICE(Cell cell) {
+        values.write(own + stride.to(cell),
+                     values.read(dense.step == 0 ? from : dense.at(cell) + skipped));
+      });
+    } else {
+      for_cells(StreamView<Backend>{}, dense.cells, [=] LIMEN_HOST_DEVICE(Cell cell) {
+        values.write(dense.at(cell) + skipped, held.contains(cell) ? values.get(cell, k) : 0);
+      });
     }
-  });
+  }
 }
 
 /// Sets a component of the field and of its `.next`.
