@@ -50,7 +50,10 @@ std::vector<Real> entry_payloads(const LinkList<Backend>& list, const Traits& tr
   std::vector<int> counts(shared ? entries : 0);
   std::vector<Real> given(numbers * LinkBatch::most);
   const auto take = [&](const LinkBatch& batch) {
-    payload.write({batch.first, batch.size, batch.links.begin(), given.data(), LinkBatch::most});
+    const Link* const links = batch.links.begin();
+    if (in_order)
+      return payload.write({batch.first, batch.size, links, values.data() + batch.first, entries});
+    payload.write({batch.first, batch.size, links, given.data(), LinkBatch::most});
     for (std::size_t k = 0; k < batch.size; ++k) {
       const std::uint32_t entry = batch.entries[k];
       for (std::size_t n = 0, at = entry; n < numbers; ++n, at += entries) {
@@ -299,7 +302,7 @@ Tally Bindings<Backend>::tally(const BlockState& block, bool by_body) const {
   // The host clears and adds up every copy of every body. Each CPU thread needs one.
   const std::uint32_t most =
       std::is_same_v<Backend, Gpu>
-          ? std::clamp(Tally::most_copies / bodies, 1U, 32U)
+          ? std::max(32 / bodies, 1U)
           : std::max(Tally::most_copies / bodies, static_cast<std::uint32_t>(thread_count()));
   const std::uint32_t copies = std::clamp(entries / entries_per_copy / bodies, 1U, most);
   return {.bodies = by_body ? binding.bodies.data() : nullptr,

@@ -85,25 +85,33 @@ void LinkList<Backend>::for_each_batch(bool located,
     visit(batch);
     batch.first += batch.size;
   };
-  // With copies, so that the compiler knows that no store changes them.
-  const auto take = [&, kind = kind_, stencil = stencil_, geometry = geometry_](std::uint32_t entry,
-                                                                                int direction) {
-    batch.entries[size] = entry;
-    if (located) batch.links[size] = host.link(kind, stencil, geometry, entry, direction);
-    if (++size == LinkBatch::most) hand_over();
+  const auto take = [&](std::uint32_t entry, std::uint32_t end, int direction) {
+    // Copies, so that the compiler knows that no store changes them.
+    const Kind kind = kind_;
+    const Stencil stencil = stencil_;
+    const Geometry geometry = geometry_;
+    while (entry < end) {
+      const std::size_t full = std::min<std::size_t>(size + (end - entry), LinkBatch::most);
+      for (std::size_t k = size; k < full; ++k, ++entry) {
+        batch.entries[k] = entry;
+        if (located) batch.links[k] = host.link(kind, stencil, geometry, entry, direction);
+      }
+      size = full;
+      if (size == LinkBatch::most) hand_over();
+    }
   };
   for (std::size_t record = 0; record < record_entries_.size(); ++record) {
-    take(record_entries_[record], record_directions_[record]);
+    take(record_entries_[record], record_entries_[record] + 1, record_directions_[record]);
   }
   for (std::size_t segment = 0; !has_records() && segment < segment_count; ++segment) {
     const auto direction = static_cast<int>(segment % segments_per_part);
+    if (kind_ != Kind::mean || direction != 0) {
+      take(host.first[segment], host.first[segment + 1], direction);
+      continue;
+    }
     for (std::uint32_t entry = host.first[segment]; entry < host.first[segment + 1]; ++entry) {
-      if (direction != 0) {
-        take(entry, direction);
-        continue;
-      }
       for (std::uint32_t rest = host.links(kind_, entry, 0); rest != 0; rest &= rest - 1)
-        take(entry, std::countr_zero(rest));
+        take(entry, entry + 1, std::countr_zero(rest));
     }
   }
   hand_over();
