@@ -21,3 +21,7 @@ endif()
 
 limen_add_layers(io FOLDERS io)
 target_link_libraries(limen_io PUBLIC limen::limen PRIVATE HDF5::HDF5 ZLIB::ZLIB)
+if(HDF5_IS_PARALLEL)  # its header includes mpi.h, which FindHDF5 leaves to its caller
+  find_package(MPI REQUIRED COMPONENTS C)
+  target_link_libraries(limen_io PRIVATE MPI::MPI_C)
+endif()

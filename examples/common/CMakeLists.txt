@@ -11,5 +11,5 @@ target_link_libraries(limen_example PUBLIC limen::limen nlohmann_json::nlohmann_
                                     PRIVATE CLI11::CLI11 $<TARGET_NAME_IF_EXISTS:limen::mpi>)
 target_compile_definitions(limen_example PUBLIC LIMEN_EXAMPLE_IO=$<TARGET_EXISTS:limen::io>
                                          PRIVATE LIMEN_EXAMPLE_MPI=$<TARGET_EXISTS:limen::mpi>)
-# Nothing here is hot, and CLI11 takes several times as long to compile when optimised.
-set_source_files_properties(example.cpp simulation.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Nothing here is hot, and CLI11 and std::format compile several times as slowly when optimised.
+set_source_files_properties(example.cpp progress.cpp simulation.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,4 +1,4 @@
-// Types with the members that the adapters use of std::mdspan and of waLBerla's classes.
+// Types with the members that the adapters use of waLBerla's classes.
 #pragma once
 
 #include <algorithm>
@@ -15,18 +15,6 @@
 #include "support/caller_array.hpp"
 
 namespace limen::test::stand_in {
-
-template <class T, std::size_t Rank>
-struct Span {
-  T* data;
-  std::array<std::size_t, Rank> extents;
-  std::array<std::size_t, Rank> strides;
-
-  [[nodiscard]] T* const& data_handle() const { return data; }
-  static constexpr std::size_t rank() { return Rank; }
-  [[nodiscard]] std::size_t extent(std::size_t index) const { return extents.at(index); }
-  [[nodiscard]] std::size_t stride(std::size_t index) const { return strides.at(index); }
-};
 
 // NOLINTBEGIN(readability-identifier-naming): these are waLBerla's names
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <iostream>
+#include <mdspan>
 #include <memory>
 #include <vector>
 
@@ -83,11 +84,9 @@ TEST_F(ManualOnCpu, ViewsOfPointersEndWhereTheirArraysDo) {
 }
 
 TEST_F(ManualOnCpu, TheFirstIndexOfTheSpanIsTheDirection) {
-  std::vector<double> values(19 * 64);
-  const stand_in::Span<double, 4> populations{values.data(), {19, 4, 4, 4}, {64, 16, 4, 1}};
 #include "manual/adapters/spans.cpp"
   limen::fill(block, f, [](Cell /*cell*/, int q) { return q; });
-  EXPECT_EQ(values[18 * 64], 18);
+  EXPECT_EQ((populations[18, 0, 0, 0]), 18);
 }
 
 TEST_F(ManualOnCpu, WalberlasTimeLoopKeepsTheMass) {
