@@ -23,6 +23,8 @@ namespace {
 
 /// Less of a field is not worth waking a thread for.
 constexpr std::int64_t least_bytes_per_thread = 64 << 10;
+/// With less of a plane, a thread would prefetch its neighbour's rows as much as its own.
+constexpr std::int64_t least_cells_per_plane = 512;
 
 struct Span {
   int begin = 0;
@@ -64,6 +66,7 @@ std::optional<Cell> cut_into(int tiles, Cell size, int shortest) {
     const auto fits = [&](int axis) {
       return count[axis] == 1 || size[axis] / count[axis] >= shortest;
     };
+    if (across > 1 && std::int64_t{size.x} * (size.y / across) < least_cells_per_plane) break;
     if (tiles % across == 0 && fits(1) && fits(2) && (!best || surface(count) < surface(*best)))
       best = count;
   }

@@ -11,6 +11,7 @@
 
 #include <limen/device/error.hpp>
 #include <limen/execute/batch.hpp>
+#include <limen/execute/cpu_runs.hpp>
 #include <limen/execute/memory_site.hpp>
 #include <limen/grid/staging.hpp>
 
@@ -22,6 +23,16 @@ namespace {
 
 constexpr int most_bodies = 1 << 20;
 constexpr const char* own_links_only = "has links or payloads for each block's own cells only";
+
+/// Even a short list is shared, as its cells lie in the caches of the threads that swept them;
+/// but not on a block so small that one thread sweeps it.
+std::uint32_t entries_per_cpu_unit(const Facts& facts, const Geometry& geometry,
+                                   std::uint32_t entries) {
+  int components = 0;
+  for (const SlotFacts& slot : facts.slots) components += slot.use.components;
+  if (geometry.interior().count() * components < 1 << 14) return entries + 1;
+  return std::clamp(entries / static_cast<std::uint32_t>(thread_count()) + 1, 128U, 2048U);
+}
 
 void check_fields(const Facts& facts, FieldNames fields, const BlockState& block,
                   Overhang overhang) {
@@ -120,18 +131,19 @@ ListRange Bindings<Backend>::range(const BlockState& block, Part part) const {
   const Binding<Backend>& binding = of(block);
   const Entries& entries = binding.list.entries();
   const std::uint32_t count = entries.end(part) - entries.begin(part);
-  // Even a short list is shared, as its cells lie in the caches of the threads that swept them.
-  const std::uint32_t per_unit =
-      std::is_same_v<Backend, Gpu>
-          ? static_cast<std::uint32_t>(facts_->traits.threads)
-          : std::clamp(count / static_cast<std::uint32_t>(thread_count()) + 1, 128U, 2048U);
+  const std::uint32_t per_unit = std::is_same_v<Backend, Gpu>
+                                     ? static_cast<std::uint32_t>(facts_->traits.threads)
+                                     : entries_per_cpu_unit(*facts_, block.geometry, count);
+  const std::vector<std::uint64_t>& landmarks = binding.landmarks[std::to_underlying(part)];
   return {binding.payloads,
           entries.begin(part),
           entries.end(part),
           per_unit,
           0,
           (count + per_unit - 1) / per_unit,
-          entries};
+          entries,
+          landmarks.data(),
+          static_cast<std::uint32_t>(landmarks.size())};
 }
 
 template <class Backend>
@@ -152,6 +164,10 @@ Binding<Backend> Bindings<Backend>::make_binding(const Block<Backend>& block, Fi
   Binding<Backend> binding{block.state(), &state, named_list()};
   check_fields(*facts_, fields, state, binding.list.overhang());
   store_payloads(binding, payload, false);
+  if constexpr (std::is_same_v<Backend, Cpu>) {
+    for (const Part part : {Part::all, Part::inner, Part::outer})
+      binding.landmarks[std::to_underlying(part)] = landmarks_of(binding.list.entries(), part);
+  }
   return binding;
 }
 

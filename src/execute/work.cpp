@@ -28,7 +28,8 @@ void align_for_warps(Slab& slab, bool shares_rows) {
     --slab.lane_bits;
   const std::uint32_t tile_bits = slab.packet.x == 1 ? 7 : 8;
   const auto rows = static_cast<std::uint32_t>(pieces(size.y, slab.packet.y));
-  slab.row_bits = std::min<std::uint32_t>(tile_bits - slab.lane_bits, std::bit_width(rows / 16));
+  slab.row_bits =
+      std::min(tile_bits - slab.lane_bits, static_cast<std::uint32_t>(std::bit_width(rows / 16)));
 }
 
 }  // namespace

@@ -120,8 +120,8 @@ class StreamingRows {
            ++cell.x, from += stride.x, to += stride.x) {
         Number value = *from;
         with_bit<Links::lattice().moving()>(d, [&](auto known) LIMEN_INLINED {
-          value = static_cast<Number>(Links::template reflect<decltype(known)::value>(
-              pass_, cell, Owner, static_cast<Real<Number>>(value), 0));
+          value = narrowed<Number>(Links::template unrounded<decltype(known)::value>(
+              pass_, cell, Owner, widened(value), 0));
         });
         *to = value;
       }

@@ -97,8 +97,8 @@ struct FusedLinks {
 
   /// What comes back along link D of a word without a record, given what left along it.
   template <int D, std::uint32_t Owners = UINT32_MAX>
-  LIMEN_INLINE static Real<Number> reflect(const ThePass& pass, Cell cell, std::uint32_t word,
-                                           Real<Number> leaving, int step) {
+  LIMEN_INLINE static Real<Number> unrounded(const ThePass& pass, Cell cell, std::uint32_t word,
+                                             Real<Number> leaving, int step) {
     Real<Number> returning = leaving;
     unrolled<kernel_count<Spec>>([&](auto i) LIMEN_INLINED {
       constexpr std::size_t index = decltype(i)::value;
@@ -112,6 +112,14 @@ struct FusedLinks {
         }
       }
     });
+    return returning;
+  }
+
+  /// The same, as Number holds it.
+  template <int D, std::uint32_t Owners = UINT32_MAX>
+  LIMEN_INLINE static Real<Number> reflect(const ThePass& pass, Cell cell, std::uint32_t word,
+                                           Real<Number> leaving, int step) {
+    const Real<Number> returning = unrounded<D, Owners>(pass, cell, word, leaving, step);
     if constexpr (std::is_same_v<Number, Half>) {
       // The compiler sees through this test, and so a plain bounce costs no conversion.
       if (__builtin_bit_cast(std::uint32_t, returning) !=

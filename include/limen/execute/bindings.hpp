@@ -1,6 +1,7 @@
 // A boundary's lists and payloads, block by block.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -43,6 +44,7 @@ struct Binding {
   std::uint64_t list_revision = new_revision();
   /// Why the block's wide form has no list, or stale payloads; empty if all is well.
   std::string why_narrow{};
+  std::array<std::vector<std::uint64_t>, 3> landmarks{};  ///< By Part, on the CPU.
 };
 
 template <class Backend>

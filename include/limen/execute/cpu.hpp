@@ -5,77 +5,13 @@
 #include <cstdint>
 
 #include <limen/device/loops.hpp>
+#include <limen/execute/cpu_lists.hpp>
 #include <limen/execute/cpu_measure.hpp>
 #include <limen/execute/cpu_rows.hpp>
 #include <limen/execute/executor_members.hpp>
 #include <limen/execute/rim_site.hpp>
 
 namespace limen::detail {
-
-/// A list's values lie too far apart for the processor to foresee them.
-inline constexpr std::uint32_t entries_ahead = 48;
-
-/// Asks for what the link in direction D will read and write.
-template <class Kernel, class Number, int D>
-LIMEN_INLINE void prefetch_link(const Job<Kernel>& job, Cell cell) {
-  const auto prefetch = [&]<const auto & Accesses>() LIMEN_INLINED {
-    unrolled<Accesses.size()>([&](auto i) LIMEN_INLINED {
-      constexpr Access at = Accesses[decltype(i)::value];
-      if constexpr (has_bit(at.directions, D))
-        __builtin_prefetch(job.template address<Number, at.slot, at.component>(cell, at.offset));
-    });
-  };
-  // A rule that reads a whole cell has enough loads under way by itself.
-  if constexpr (std::ranges::count_if(Kernel::reads,
-                                      [](Access at) { return has_bit(at.directions, D); }) <= 4) {
-    prefetch.template operator()<Kernel::reads>();
-    prefetch.template operator()<Kernel::writes>();
-  }
-}
-
-/// A unit takes its part of each segment. Those parts lie close together, and cost all units alike.
-/// The arguments are copies, so that the compiler knows that no store changes them.
-template <class Kernel, class Number>
-void apply_entries(const Job<Kernel> job, const ListRange list, std::uint64_t unit,
-                   const ConstantsOf<Kernel, Number> k) {
-  for (std::size_t segment = 0; segment < segment_count; ++segment) {
-    const std::uint32_t first = list.entries.first[segment];
-    const std::uint32_t end = list.entries.first[segment + 1];
-    if (first == end || first < list.begin || end > list.end) continue;
-    const auto direction = static_cast<int>(segment % segments_per_part);
-    const auto begin = static_cast<std::uint32_t>(first + (end - first) * unit / list.units);
-    const auto last = static_cast<std::uint32_t>(first + (end - first) * (unit + 1) / list.units);
-    if constexpr (traits_of<Kernel>.kind == Kind::link && traits_of<Kernel>.adds == End::none) {
-      // A loop for each direction, whose addresses then differ by constants.
-      with_bit<directions_of<Kernel>>(direction, [&](auto d) LIMEN_INLINED {
-        for (std::uint32_t entry = begin; entry < last; ++entry) {
-          prefetch_link<Kernel, Number, decltype(d)::value>(
-              job, list.entries.cell(std::min(entry + entries_ahead, end - 1)));
-          MemorySite<Kernel, Number> site{entry_site<Kernel, Number>(job, list, entry)};
-          site.link = offset_of<traits_of<Kernel>.stencil, decltype(d)::value>;
-          Kernel::template apply<decltype(d)::value, Real<Number>>(site, k);
-        }
-      });
-    } else {
-      // A row's entries follow each other, so only the first takes divisions to find.
-      for (std::uint32_t entry = begin; entry < last;) {
-        const Cell start = list.entries.cell(entry);
-        const std::uint32_t index = list.entries.cells[entry];
-        const std::uint32_t rest =
-            list.entries.rows != nullptr
-                ? 0
-                : list.entries.row_length.divisor() -
-                      static_cast<std::uint32_t>(start.x - list.entries.corner.x);
-        do {
-          auto site = entry_site<Kernel, Number>(job, list, entry);
-          site.cell = start + Cell{static_cast<int>(list.entries.cells[entry] - index), 0, 0};
-          apply_entry(site, list, entry, direction, k);
-          ++entry;
-        } while (entry < last && list.entries.cells[entry] - index < rest);
-      }
-    }
-  }
-}
 
 template <class Kernel, class Number>
 void sweep_rim(const Job<Kernel> job, Box box, const ConstantsOf<Kernel, Number> k) {
@@ -103,27 +39,53 @@ void for_each_unit(const ManyBlocks<Kernel>& source, StreamView<Cpu> stream, con
                [&](std::int64_t unit) { take(static_cast<std::uint32_t>(unit)); });
 }
 
+/// Calls `take(job, list, fraction)` for each thread's fraction of each list.
+template <class Kernel, class Take>
+void for_each_fraction(const OneBlock<Kernel>& source, const Take& take) {
+  const std::int64_t threads = std::min<std::int64_t>(source.units, thread_count());
+  parallel_for(StreamView<Cpu>{}, threads, [&](std::int64_t thread) {
+    take(source.only_job, source.works[0], {thread, thread + 1, threads});
+  });
+}
+
+template <class Kernel, class Take>
+void for_each_fraction(const ManyBlocks<Kernel>& source, const Take& take) {
+  const auto take_units = [&](std::int64_t first, std::int64_t last) {
+    while (first < last) {
+      const auto unit = static_cast<std::uint32_t>(first);
+      const ListRange& list = source.work(unit);
+      const std::int64_t end = std::min<std::int64_t>(last - list.first_unit, list.units);
+      take(source.job(unit), list, {first - list.first_unit, end, list.units});
+      first = list.first_unit + end;
+    }
+  };
+  share_among_new_threads(source.units, Share(take_units));
+}
+
 template <>
 struct Loops<Cpu> {
   template <class Kernel, class Number, class Source>
   static void run(const Source& source, const ConstantsOf<Kernel, Number>& k,
-                  StreamView<Cpu> stream) {
-    for_each_unit(source, stream, [&](std::uint32_t unit) {
-      const Work<Kernel>& work = source.work(unit);
-      if constexpr (is_sweep<Kernel>) {
-        const Cell corner = work.corner(unit - work.first_unit);
-        const Box box = common(work.box, {corner, corner + work.packet});
+                  [[maybe_unused]] StreamView<Cpu> stream) {
+    if constexpr (is_sweep<Kernel>) {
+      for_each_unit(source, stream, [&](std::uint32_t unit) {
+        const Slab& slab = source.work(unit);
+        const Cell corner = slab.corner(unit - slab.first_unit);
+        const Box box = common(slab.box, {corner, corner + slab.packet});
         if constexpr (has_rim<Kernel>) {
-          if (is_rim(source.job(unit), work))
+          if (is_rim(source.job(unit), slab))
             return sweep_rim<Kernel, Number>(source.job(unit), box, k);
         }
-        const std::int64_t cells = work.box.count() / work.units * source.units;
+        const std::int64_t cells = slab.box.count() / slab.units * source.units;
         const RowSweep<Kernel, Number> sweep(source.job(unit), source.rows, k, cells);
         sweep.run(box);
-      } else {
-        apply_entries<Kernel, Number>(source.job(unit), work, unit - work.first_unit, k);
-      }
-    });
+      });
+    } else {
+      for_each_fraction(source, [&](const Job<Kernel>& job, const ListRange& list, Fraction own) {
+        const auto apply = [&](EntryRun run) { apply_run<Kernel, Number>(job, list, run, k); };
+        for_each_run(list, own, Callback<EntryRun>(apply));
+      });
+    }
   }
 
   template <class Kernel, class Number>

@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <span>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include <limen/execute/cpu_caches.hpp>
+#include <limen/execute/cpu_halves.hpp>
 #include <limen/execute/memory_site.hpp>
 
 namespace limen::detail {
@@ -54,6 +56,15 @@ struct RowAddresses {
   template <int Slot, int X, int Y, int Z, int C>
   [[nodiscard]] LIMEN_INLINE auto* row() const {
     return static_cast<Part<Slot>*>(first[position_in(Accesses, {Slot, {X, Y, Z}, C})]);
+  }
+
+  /// Calls `visit(i, row)` for each access to a field of halves.
+  template <class Visit>
+  LIMEN_INLINE void for_each_of_halves(const Visit& visit) const {
+    unrolled<Accesses.size()>([&](auto i) LIMEN_INLINED {
+      if constexpr (std::is_same_v<Part<Accesses[decltype(i)::value].slot>, Half>)
+        visit(i.value, static_cast<Half*>(first[i.value]));
+    });
   }
 
   LIMEN_INLINE void prefetch(std::int64_t x) const {
@@ -137,13 +148,26 @@ class RowSweep {
   /// All arrays together have about 192 lines on their way, which covers the latency of memory.
   static constexpr int ahead = line * std::max(192 / arrays, 4);
 
+  static constexpr int wide_lanes = line_bytes / sizeof(Real<Number>);
+
+  /// A vector of each access to a field of halves, as floats.
+  struct Floats {
+    alignas(line_bytes) Array<Array<float, wide_lanes>, Kernel::reads.size()> read;
+    alignas(line_bytes) Array<Array<float, wide_lanes>, write_count<Kernel>> written;
+  };
+
   template <bool UnitStride>
   struct Site : SiteBase<Kernel, Number> {
     const Sources& sources;
     const Targets& targets;
     std::int64_t from;  ///< The cell's place in the rows of `sources`.
     std::int64_t to;
+    Floats* floats;
+    int lane;
 
+    template <int Slot>
+    static constexpr bool in_floats =
+        UnitStride && std::is_same_v<Stored<Kernel, Number, Slot>, Half>;
     template <int Slot>
     [[nodiscard]] LIMEN_INLINE std::int64_t stride() const {
       constexpr int parts = element_of<SlotElement<Kernel, Number, Slot>>.parts;
@@ -151,23 +175,30 @@ class RowSweep {
     }
     template <int Slot, int X, int Y, int Z, int C>
     [[nodiscard]] LIMEN_INLINE auto load() const {
-      const auto* const row = sources.template row<Slot, X, Y, Z, C>();
-      return static_cast<Real<Stored<Kernel, Number, Slot>>>(row[from * stride<Slot>()]);
+      if constexpr (in_floats<Slot>) {
+        return floats->read[position_in(Kernel::reads, {Slot, {X, Y, Z}, C})][lane];
+      } else {
+        return widened(sources.template row<Slot, X, Y, Z, C>()[from * stride<Slot>()]);
+      }
     }
     template <int Slot, int X, int Y, int Z, int C, class Value>
     LIMEN_INLINE void store(Value value) {
-      auto* const row = targets.template row<Slot, X, Y, Z, C>();
-      row[to * stride<Slot>()] = static_cast<Stored<Kernel, Number, Slot>>(value);
+      if constexpr (in_floats<Slot>) {
+        floats->written[position_in(Kernel::writes, {Slot, {X, Y, Z}, C})][lane] = value;
+      } else {
+        targets.template row<Slot, X, Y, Z, C>()[to * stride<Slot>()] =
+            narrowed<Stored<Kernel, Number, Slot>>(value);
+      }
     }
   };
 
   // A function of its own, or `omp simd` would keep an array of sites in memory.
   template <bool UnitStride>
   LIMEN_INLINE void apply(Cell row, const Sources& sources, const Targets& targets,
-                          std::int64_t from, std::int64_t to,
-                          const ConstantsOf<Kernel, Number>& k) const {
+                          std::int64_t from, std::int64_t to, const ConstantsOf<Kernel, Number>& k,
+                          Floats* floats = nullptr, int lane = 0) const {
     Site<UnitStride> site{
-        {job_, {static_cast<int>(from), row.y, row.z}}, sources, targets, from, to};
+        {job_, {static_cast<int>(from), row.y, row.z}}, sources, targets, from, to, floats, lane};
     Kernel::template apply<Real<Number>>(site, k);
   }
 
@@ -180,9 +211,9 @@ class RowSweep {
   void take_rows(Box box) const {
     const auto fills = [&](int lanes) { return contiguous_ && box.size().x >= lanes; };
 #ifdef __AVX__
-    if (fills(line) && suits_wide_vectors(box.size().x)) box.begin.x = wide_vectors(box);
+    if (fills(wide_lanes) && suits_wide_vectors(box.size().x)) box.begin.x = wide_vectors(box);
 #endif
-    if (fills(line / 2)) box.begin.x = narrow_vectors(box);
+    if (fills(wide_lanes / 2)) box.begin.x = narrow_vectors(box);
     if (box.begin.x < box.end.x) single_cells(box);
   }
 
@@ -217,13 +248,20 @@ class RowSweep {
       const Targets& to = staged ? staging : targets;
       const std::int64_t mask = staged ? line - 1 : -1;
       for (std::int64_t x = begin; x < last; x += Lanes) {
-        const bool ends_line = Lanes == line || (x & Lanes) != 0;
+        const bool ends_line = Lanes == line || (x & (line - Lanes)) == line - Lanes;
         if (ends_line) sources.prefetch(x + ahead);
         if (ends_line && !staged && streamed == 0) targets.prefetch(x + ahead);
+        Floats floats;
+        sources.for_each_of_halves([&](int i, const auto* row) LIMEN_INLINED {
+          Halves<Lanes>::widen(row + x, floats.read[i].begin());
+        });
         LIMEN_SIMD
         for (int lane = 0; lane < Lanes; ++lane) {
-          apply<true>(first, sources, to, x + lane, (x & mask) + lane, k);
+          apply<true>(first, sources, to, x + lane, (x & mask) + lane, k, &floats, lane);
         }
+        to.for_each_of_halves([&](int i, auto* row) LIMEN_INLINED {
+          Halves<Lanes>::narrow(floats.written[i].begin(), row + (x & mask));
+        });
         if (!staged || !ends_line) continue;
         for (std::size_t w = 0; w < results.size(); ++w) {
           stream_line(static_cast<Number*>(targets.first[w]) + x + Lanes - line, results[w].data());
@@ -247,16 +285,19 @@ class RowSweep {
 #ifdef __AVX__
   // AVX-512 is chosen when the program runs, so that one build serves every processor.
   static bool suits_wide_vectors(int cells) {
-    if (cells < 8 * line && cells % line >= line / 2) return false;  // narrow ones waste less
+    if (cells < 8 * wide_lanes && cells % wide_lanes >= wide_lanes / 2)
+      return false;  // narrow ones waste less
     return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
            __builtin_cpu_supports("avx512dq");
   }
-  [[nodiscard, gnu::noinline, gnu::target("avx512vl,avx512bw,avx512dq")]] int wide_vectors(
-      Box box) const {
-    return vectors<line>(box);
+  [[nodiscard, gnu::noinline, gnu::flatten, gnu::target("avx512vl,avx512bw,avx512dq")]] int
+  wide_vectors(Box box) const {
+    return vectors<wide_lanes>(box);
   }
 #endif
-  [[nodiscard, gnu::noinline]] int narrow_vectors(Box box) const { return vectors<line / 2>(box); }
+  [[nodiscard, gnu::noinline]] int narrow_vectors(Box box) const {
+    return vectors<wide_lanes / 2>(box);
+  }
 
   [[gnu::noinline]] void single_cells(Box box) const {
     const auto k = k_;

@@ -54,8 +54,8 @@ __global__ __launch_bounds__(threads_of<Kernel>) void list_kernel(
   const ListRange& list = source.work(unit);
   const std::uint32_t entry = list.first_entry(unit) + threadIdx.x;
   if (entry >= list.end) return;
-  apply_entry(entry_site<Kernel, Number>(source.job(unit), list, entry), list, entry,
-              list.entries.direction(entry), k);
+  const MemorySite<Kernel, Number> site{entry_site<Kernel, Number>(source.job(unit), list, entry)};
+  apply_entry<Kernel, Number>(site, list, entry, list.entries.direction(entry), k);
 }
 
 template <>

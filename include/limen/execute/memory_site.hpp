@@ -106,23 +106,21 @@ LIMEN_INLINE void apply_chain(const Job<Kernel>& job, const ListRange& list, std
   }
 }
 
-/// `direction` is that of the entry's segment.
-template <class Kernel, class Number>
-LIMEN_INLINE void apply_entry(const SiteBase<Kernel, Number>& entry_site,
-                              [[maybe_unused]] const ListRange& list,
+/// `site` lies on the entry, and `direction` is that of its segment.
+template <class Kernel, class Number, class Site>
+LIMEN_INLINE void apply_entry(Site site, [[maybe_unused]] const ListRange& list,
                               [[maybe_unused]] std::uint32_t entry, [[maybe_unused]] int direction,
                               const ConstantsOf<Kernel, Number>& k) {
-  [[maybe_unused]] MemorySite<Kernel, Number> site{entry_site};
   if constexpr (is_cell_list<Kernel>) {
     Kernel::template apply<Real<Number>>(site, k);
   } else if constexpr (traits_of<Kernel>.kind == Kind::cell) {
     Kernel::template apply<0, Real<Number>>(site, k);
   } else if constexpr (traits_of<Kernel>.adds != End::none) {
-    apply_chain<Kernel, Number>(entry_site.job, list, list.entries.chain_of(entry), k);
+    apply_chain<Kernel, Number>(site.job, list, list.entries.chain_of(entry), k);
   } else if constexpr (traits_of<Kernel>.kind == Kind::link) {
     apply_link<Kernel>(site, direction, k);
   } else {
-    MeanSite<Kernel, Number, MemorySite<Kernel, Number>> mean{site};
+    MeanSite<Kernel, Number, Site> mean{site};
     mean.apply(direction == 0 ? list.entries.masks[entry] : 1U << direction, k);
   }
 }

@@ -70,6 +70,9 @@ struct ListRange {
   std::uint32_t first_unit = 0;
   std::uint32_t units = 0;
   Entries entries;
+  /// On the CPU: see `landmarks_of`.
+  const std::uint64_t* landmarks = nullptr;
+  std::uint32_t landmark_count = 0;
 
   [[nodiscard]] LIMEN_INLINE std::uint32_t first_entry(std::uint32_t unit) const {
     return begin + (unit - first_unit) * entries_per_unit;
