@@ -3,10 +3,7 @@ include(cmake/limenConfigVersion.cmake)
 project(limen VERSION ${PACKAGE_VERSION} LANGUAGES CXX
         DESCRIPTION "Stencil and boundary kernels from symbolic specifications")
 
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
-  message(FATAL_ERROR "limen needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is "
-                      "${CMAKE_CXX_COMPILER_VERSION}. Set CXX, and use a new build folder.")
-endif()
+include(cmake/LimenCompiler.cmake)
 
 set(LIMEN_GPU AUTO CACHE STRING "GPU back end: AUTO, OFF, CUDA or HIP")
 set_property(CACHE LIMEN_GPU PROPERTY STRINGS AUTO OFF CUDA HIP)

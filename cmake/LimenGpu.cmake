@@ -23,6 +23,12 @@ function(_limen_detect_gpu_api result)
     else()
       set(${result} CUDA PARENT_SCOPE)
     endif()
+    return()
+  endif()
+  find_program(nvcc nvcc NO_CACHE)
+  if(nvcc)
+    message(WARNING "limen: ${nvcc} cannot compile, so this build is for the CPU only. An nvcc that "
+                    "is older than your GCC needs an older g++ in CUDAHOSTCXX, and a new build folder.")
   endif()
 endfunction()
 

@@ -25,7 +25,8 @@ endforeach()
 install(DIRECTORY include/limen TYPE INCLUDE)
 install(DIRECTORY codegen generated templates DESTINATION "${data}" PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY cmake/kernels DESTINATION "${data}/cmake")
-install(FILES cmake/LimenComponents.cmake cmake/LimenFail.cmake cmake/LimenGenerator.cmake
+install(FILES cmake/LimenCompiler.cmake cmake/LimenComponents.cmake cmake/LimenFail.cmake
+              cmake/LimenGenerator.cmake
               cmake/LimenGpuLanguage.cmake cmake/LimenKernels.cmake cmake/LimenTargets.cmake
         DESTINATION "${data}/cmake")
 install(FILES LICENSE DESTINATION "${data}")

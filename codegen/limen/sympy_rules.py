@@ -14,14 +14,6 @@ from limen.symbols import Access, Coordinate, Expression, Let, SpecSymbol, compa
 _Method = Callable[..., Any]
 
 
-def _powers_as_written(rule: _Method) -> _Method:
-    """SymPy before 1.14 turns (x - 31.5)**2 into 992.25*(0.0317...*x - 1)**2.
-
-    That rounds what was exact, and would make the output depend on the version.
-    """
-    return lambda base, power: rule(base, power) if base.is_number else None
-
-
 def _no_comparison_of_values(compare: _Method) -> _Method:
     """`x == 0` is plain False in SymPy, which would drop a case without a word."""
 
@@ -60,7 +52,6 @@ def _no_derivative_of_the_opaque(diff: _Method) -> _Method:
 
 
 _RULES = (
-    (sympy.Add, "_eval_power", _powers_as_written),
     (sympy.Expr, "__eq__", _no_comparison_of_values),
     (sympy.Expr, "__ne__", _no_comparison_of_values),
     (sympy.Expr, "diff", _no_derivative_of_the_opaque),

@@ -29,7 +29,7 @@ endif()
 # Passes if the snippet `name` of rejected.cpp fails to compile, with a message that matches.
 function(limen_expect_rejection name message)
   add_test(NAME Rejects.${name}
-           COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only -D${name}
+           COMMAND "${CMAKE_CXX_COMPILER}" -std=c++23 -fsyntax-only -D${name}
                    "-I${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}/rejected.cpp")
   set_tests_properties(Rejects.${name} PROPERTIES PASS_REGULAR_EXPRESSION "error.*${message}")
 endfunction()

@@ -1,7 +1,6 @@
 """A user's folder and shell, which know nothing of limen's checkout."""
 
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -15,24 +14,11 @@ CORES = str(len(os.sched_getaffinity(0)))
 GIT = "git -c user.name=User -c user.email=user@example.org -c commit.gpgsign=false"
 
 
-def oldest_cmake():
-    """The oldest on PATH that limen admits: the one most likely to lack something."""
-    found = {}
-    for folder in os.get_exec_path():
-        if cmake := shutil.which("cmake", path=folder):
-            banner = subprocess.run([cmake, "--version"], capture_output=True, text=True).stdout
-            found[tuple(map(int, re.findall(r"\d+", banner)[:3]))] = Path(cmake)
-    return found[min(version for version in found if version >= (3, 25))]
-
-
 class Shell:
     def __init__(self, folder, **variables):
         self.folder = folder
         tools = folder / ".tools"
         tools.mkdir(parents=True)
-        cmake = oldest_cmake()
-        for name in ("cmake", "ctest"):
-            (tools / name).symlink_to(cmake.with_name(name))
         self.variables = {
             **{name: value for name, value in os.environ.items() if not name.startswith("PYTHON")},
             "PATH": os.pathsep.join(
