@@ -38,9 +38,20 @@ struct StreamingPass : Pass<Spec, Number> {
     return reinterpret_cast<std::byte*>(reinterpret_cast<Number*>(field().origin) +
                                         field().stride.to(cell));
   }
+  /// The same in half the instructions, as no coordinate has a sign.
+  [[nodiscard]] LIMEN_INLINE std::byte* interior_base(Cell cell) const {
+    const Strides& stride = field().stride;
+    return reinterpret_cast<std::byte*>(
+        reinterpret_cast<Number*>(field().origin) +
+        (wide(cell.x) * stride.x + wide(cell.y) * stride.y + wide(cell.z) * stride.z));
+  }
+  [[nodiscard]] LIMEN_INLINE static std::int64_t wide(int natural) {
+    return static_cast<std::uint32_t>(natural);
+  }
   [[nodiscard]] LIMEN_INLINE std::uint32_t word(Cell cell) const {
     if (this->map.words == nullptr) return 0;
-    return this->map.words[(std::int64_t{cell.z} * this->size.y + cell.y) * this->size.x + cell.x];
+    return this->map.words[(wide(cell.z) * wide(this->size.y) + wide(cell.y)) * wide(this->size.x) +
+                           wide(cell.x)];
   }
 };
 

@@ -13,10 +13,6 @@
 
 namespace limen::detail {
 
-template <class Spec, class Number>
-inline constexpr StreamingShape streaming_shape =
-    best_streaming_shape(evolution<Spec, Number>.lattice, sizeof(Number), sizeof(Real<Number>));
-
 /// The populations that a 3D scheme's kernels read in the row that lies `Y` from their cell's.
 template <class Spec, class Number, int Y>
 inline constexpr std::uint32_t read_in_row =
@@ -33,21 +29,32 @@ inline constexpr std::uint32_t read_in_row =
       return evolution<Spec, Number>.lattice.dimensions == 3 ? populations : 0;
     }(std::make_index_sequence<kernel_count<Spec>>{});
 
+template <class Spec, class Number>
+inline constexpr StreamingShape streaming_shape =
+    best_streaming_shape({evolution<Spec, Number>.lattice, sizeof(Number),
+                          read_in_row<Spec, Number, -1>, read_in_row<Spec, Number, 1>},
+                         sizeof(Real<Number>));
+
 /// One thread's view of stage S, around the plane that its step is at.
 template <class Spec, class Number, int S>
 struct Stage {
   static constexpr int dimensions = streaming_shape<Spec, Number>.lattice.dimensions;
   static constexpr int width = streaming_shape<Spec, Number>.slot_width(S);
-  static constexpr int row_stride = S == 0 ? width : streaming_shape<Spec, Number>.row_stride();
+  static constexpr int row_stride = streaming_shape<Spec, Number>.row_stride(S);
   static constexpr int extra_rows = streaming_shape<Spec, Number>.extra_rows(S);
   static constexpr std::uint32_t falling = streaming_shape<Spec, Number>.climbing(-1);
-  static constexpr std::uint32_t climbing = falling | streaming_shape<Spec, Number>.climbing(1);
-  static constexpr int slot_stride = S == 0 ? streaming_shape<Spec, Number>.slot_stride() : width;
+  static constexpr std::uint32_t alternating = streaming_shape<Spec, Number>.alternating();
+  static constexpr int parity_stride = streaming_shape<Spec, Number>.extent(S, alternating);
+  static constexpr auto slots = [] {
+    Array<int, most_directions> all{};
+    for (int q = 0; q < streaming_shape<Spec, Number>.lattice.size; ++q)
+      all[q] = streaming_shape<Spec, Number>.slot(S, q);
+    return all;
+  }();
   static constexpr int begin_with_no_rows = streaming_shape<Spec, Number>.begin(S, 0);
   static constexpr int begin_per_row =
       streaming_shape<Spec, Number>.begin(S, 1) - begin_with_no_rows;
 
-  /// The first stage has the rows beyond the tile only for the populations that are read there.
   static constexpr std::uint32_t in_row_before = read_in_row<Spec, Number, -1>;
   static constexpr std::uint32_t in_row_after = read_in_row<Spec, Number, 1>;
 
@@ -60,14 +67,15 @@ struct Stage {
     return S > 0 || has_bit(in_row_before, q) ? 0 : extra_rows;
   }
   LIMEN_INLINE static int rows_beyond(int q) {
-    return (has_bit(in_row_before, q) ? 1 : 0) + (has_bit(in_row_after, q) ? 1 : 0);
+    constexpr StreamingShape shape = streaming_shape<Spec, Number>;
+    return shape.rows_beyond(q);
   }
 
   [[nodiscard]] LIMEN_INLINE int index(Cell offset, int q) const {
     const Cell to = marching<dimensions>(offset);
-    const int parity = !has_bit(climbing, q) ? 0 : to.z == 0 ? z & 1 : ~z & 1;
-    const int slot = q + set_bits(climbing & ((1U << q) - 1));
-    return parity * slot_stride + (slot * slot_stride + to.x + (to.y - first_row(q)) * row_stride);
+    const int parity = !has_bit(alternating, q) ? 0 : to.z == 0 ? z & 1 : ~z & 1;
+    constexpr auto slot = slots;  // device code has no address for the member
+    return parity * parity_stride + (slot[q] + to.x + (to.y - first_row(q)) * row_stride);
   }
   [[nodiscard]] LIMEN_INLINE Number& at(Cell offset, int q) const {
     return column[index(offset, q)];

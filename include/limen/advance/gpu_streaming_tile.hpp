@@ -20,6 +20,7 @@ class StreamingTile {
   using Links = FusedLinks<Spec, Number>;
   using ThePass = TilePass<Spec, Number>;
   using Populations = typename Step::Populations;
+  using Results = Array<Number, Links::size>;
 
   static constexpr int dimensions = Links::dimensions;
   static constexpr int steps = StreamingShape::steps;
@@ -68,8 +69,10 @@ class StreamingTile {
     const Cell last = own.size() + Cell{2 * halo - 1, 2 * halo_y - 1, 0};  // that any step needs
     depth_ = column_ == image ? smaller(smaller(tx_, last.x - tx_), halo) : -1;
     if (dimensions == 3) depth_ = smaller(depth_, smaller(ty_, last.y - ty_));
-    if (ty_ >= pass.tiles.rows) depth_ = -1;
-    if (depth_ == halo) ++depth_;
+    if (ty_ >= pass.tiles.rows) {
+      depth_ = -1;
+      ty_ = 0;
+    }
     depth_ = kept_in_register(depth_);
     tx_ = kept_in_register(tx_);
     ty_ = kept_in_register(ty_);
@@ -115,10 +118,9 @@ class StreamingTile {
     loader.start(first - 1, nearest_image(first - 1, size, period, 1), planes[0]);
     loader.await(0);
     loader.start(first, planes[0], after(planes[0], first + 1));
-    Array<std::uint32_t, steps + 1> words{{pass_.word(cell_in(planes[0]))}};
+    Array<std::uint32_t, steps + 1> words{{word_in(planes[0])}};
 
-    // What each step made last. The last step's goes to memory, and the others' to the next stage.
-    Array<Populations, steps> made{};
+    Results second{};  // what the second step made last
     for (int z = first; z <= last; ++z) {
       unrolled<steps>([&](auto k) LIMEN_INLINED {
         planes[steps - k.value] = planes[steps - 1 - k.value];
@@ -128,30 +130,36 @@ class StreamingTile {
       const auto take_step = [&](auto s, const auto& meanwhile) LIMEN_INLINED {
         constexpr int step = decltype(s)::value;
         const Cell cell = cell_in(planes[step + 1]);
-        const bool needed = depth_ >= step && z >= first + 2 * step;
-        Populations f =
-            needed ? pull<Records>(stage_at<step>(z - step), cell, words[step + 1]) : Populations{};
+        Populations f = pull<Records>(stage_at<step>(z - step), cell, words[step + 1]);
         meanwhile();
-        if (needed) Step::collide(pass_, cell, f, step);
-        made[step] = f;
+        Step::collide(pass_, cell, f, step);
+        Results results;
+        unrolled<Links::size>(
+            [&](auto q) LIMEN_INLINED { results[q.value] = static_cast<Number>(f[q.value]); });
+        return results;
       };
+      const auto needed = [&](int step)
+                              LIMEN_INLINED { return depth_ >= step && z >= first + 2 * step; };
 
       // A step needs the falling populations of the plane above at once. The others would overwrite
-      // what it pulls, and so follow after the next barrier.
+      // what it pulls, and so follow after the next barrier. Nearly all threads need the first
+      // step, so all take it.
       loader.await(z - first + 1);
-      take_step(std::integral_constant<int, 0>{}, [&]() LIMEN_INLINED {
-        words[0] = pass_.word(cell_in(planes[0]));
+      const Results made = take_step(std::integral_constant<int, 0>{}, [&]() LIMEN_INLINED {
         if (z < last) loader.start(z + 1, planes[0], after(planes[0], z + 2));
+        words[0] = word_in(planes[0]);
       });
-      hand_on<true>(stage_at<1>(z - 1), made[0]);
+      hand_on<true>(stage_at<1>(z - 1), made);
       barrier_without_copier(Loader::workers());
-      hand_on<false>(stage_at<2>(z - 3), made[1]);
-      take_step(std::integral_constant<int, 1>{}, []() LIMEN_INLINED {});
-      hand_on<true>(stage_at<2>(z - 2), made[1]);
+      hand_on<false>(stage_at<2>(z - 3), second);
+      if (needed(1)) {
+        second = take_step(std::integral_constant<int, 1>{}, []() LIMEN_INLINED {});
+        hand_on<true>(stage_at<2>(z - 2), second);
+      }
       barrier_without_copier(Loader::workers());
-      hand_on<false>(stage_at<1>(z - 1), made[0]);
-      take_step(std::integral_constant<int, 2>{}, []() LIMEN_INLINED {});
-      store(z - halo, made[2]);
+      hand_on<false>(stage_at<1>(z - 1), made);
+      if (needed(2))
+        store(z - halo, take_step(std::integral_constant<int, 2>{}, []() LIMEN_INLINED {}));
     }
   }
 
@@ -161,10 +169,13 @@ class StreamingTile {
         {column_.x, column_.y, clamped(plane, 0, marching<dimensions>(pass_.size).z - 1)});
   }
 
-  __device__ __forceinline__ void store(int z, const Populations& f) const {
-    if (depth_ <= halo || z < corner_.z) return;
+  [[nodiscard]] __device__ __forceinline__ std::uint32_t word_in(int plane) const {
+    return depth_ < 0 ? 0 : pass_.word(cell_in(plane));
+  }
+
+  __device__ __forceinline__ void store(int z, const Results& f) const {
     const Cell cell = marching<dimensions>({column_.x, column_.y, z});
-    std::byte* const first = pass_.base(cell) + pass_.next[0];
+    std::byte* const first = pass_.interior_base(cell) + pass_.next[0];
     store_from<true>(first, f);
     if (pass_.images.inner.contains(cell)) return;
 #pragma unroll 1
@@ -177,10 +188,10 @@ class StreamingTile {
   /// A second array holds its populations evenly apart. Stepping from one to the next leaves the
   /// compiler no distances to keep, for which a tile has no registers.
   template <bool Streaming>
-  __device__ __forceinline__ void store_from(std::byte* to, const Populations& f) const {
+  __device__ __forceinline__ void store_from(std::byte* to, const Results& f) const {
     const std::int64_t apart = pass_.next[1] - pass_.next[0];
     unrolled<Links::size>([&](auto q) LIMEN_INLINED {
-      const auto value = static_cast<Number>(f[q.value]);
+      const Number value = f[q.value];
       if constexpr (Streaming) {
         store_streaming(reinterpret_cast<Number*>(to), value);
       } else {
@@ -201,11 +212,11 @@ class StreamingTile {
   /// The falling populations of the plane above are needed now; the others still lie in the way.
   template <bool Falling, int S>
   __device__ __forceinline__ void hand_on(const Stage<Spec, Number, S>& stage,
-                                          const Populations& above) const {
+                                          const Results& above) const {
     if (depth_ < S - 1) return;
     unrolled<Links::size>([&](auto q) LIMEN_INLINED {
       if (has_bit(Stage<Spec, Number, S>::falling, q.value) == Falling)
-        stage.at(marching<dimensions>({0, 0, 1}), q.value) = static_cast<Number>(above[q.value]);
+        stage.at(marching<dimensions>({0, 0, 1}), q.value) = above[q.value];
     });
   }
 
@@ -242,7 +253,7 @@ class StreamingTile {
   int tx_;
   int ty_;
   Cell column_;  ///< As (x, row, 0).
-  int depth_;    ///< The last step that needs this column; one more if the tile stores it.
+  int depth_;    ///< The last step that needs this column.
   int end_;
 };
 
@@ -259,8 +270,9 @@ __global__ __launch_bounds__(
   // The shuffle tells the compiler that a whole warp takes the branch.
   if (copier_threads > 0 && shuffle(static_cast<int>(threadIdx.x), 0) >= loader.workers()) {
     tile.copy(loader);
-  } else if (records) {
-    // Long boundaries may spill registers, which then slows only the tiles that have them.
+  } else if (records || (BoxCopies::available && !loader.copies_boxes())) {
+    // Long boundaries and the threads' own copies may spill registers, which then slows only the
+    // tiles that have them.
     tile.template march<true>(loader);
   } else {
     tile.template march<false>(loader);
