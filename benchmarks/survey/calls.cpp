@@ -108,8 +108,7 @@ Result walberla(Extent extent) {
       {.f = grid.template field<Pdfs>(f.name(), Id::values, Id::spare), .omega = omega});
   const WalberlaKernel adapted(grid, kernel);
   const Block<Backend> block = grid.block(&only);
-  return against<Backend>(
-      "run", [&] { adapted.run(&only); }, [&] { kernel.run(block); });
+  return against<Backend>("run", [&] { adapted.run(&only); }, [&] { kernel.run(block); });
 }
 
 /// Populations among spheres.

@@ -235,11 +235,8 @@ TYPED_TEST(Lists, RefuseALinkThatReadsWhatAnotherWrites) {
   ListRule rule = rule_of(Kind::mean, D2Q5);
   rule.hazards = {{.direction = 1, .offset = {0, -1}}};
   EXPECT_NO_THROW(list_of(walled(Block<TypeParam>({4, 2})), rule));
-  EXPECT_TRUE(refused(
-      [&] {
-        list_of(walled(Block<TypeParam>({4, 1})), rule);
-      },
-      {"(0, 0, 0)", "gap"}));
+  EXPECT_TRUE(
+      refused([&] { list_of(walled(Block<TypeParam>({4, 1})), rule); }, {"(0, 0, 0)", "gap"}));
 }
 
 TYPED_TEST(Lists, KeepTheOrderOfRecordsUnderEitherNaming) {
@@ -336,16 +333,10 @@ TYPED_TEST(FlagFields, RefuseWhatTheyCannotMean) {
   EXPECT_TRUE(refused([&] { flags.set(Flag("wal")); }, {"unknown flag 'wal'", "'fluid'"}));
   EXPECT_TRUE(refused([&] { flags.set(wall, Side::east); }, {"periodic"}));
   EXPECT_TRUE(refused([&] { flags.set(wall, Side::top); }, {"2D"}));
-  EXPECT_TRUE(refused(
-      [&] {
-        LinkList<TypeParam>::from_flags(flags, {wall, {fluid, wall}}, rule);
-      },
-      {"both"}));
-  EXPECT_TRUE(refused(
-      [&] {
-        flags.require_cells_of(*Block<TypeParam>({4, 4}).state());
-      },
-      {"block 4x4"}));
+  EXPECT_TRUE(refused([&] { LinkList<TypeParam>::from_flags(flags, {wall, {fluid, wall}}, rule); },
+                      {"both"}));
+  EXPECT_TRUE(
+      refused([&] { flags.require_cells_of(*Block<TypeParam>({4, 4}).state()); }, {"block 4x4"}));
 }
 
 }  // namespace

@@ -86,9 +86,8 @@ TYPED_TEST(PointSets, InterpolateALinearFieldExactly) {
   }
   for (const Footprint footprint : footprints) {
     Coupled<double, TypeParam> c(grid, {}, footprint, at);
-    fill(c.domain, c.field, [&](Cell i, int k) {
-      return linear({{1. * i.x, 1. * i.y, 1. * i.z}}, k);
-    });
+    fill(c.domain, c.field,
+         [&](Cell i, int k) { return linear({{1. * i.x, 1. * i.y, 1. * i.z}}, k); });
     EXPECT_THAT(c.interpolate(), Pointwise(DoubleNear(1e-13), expected));
   }
 }
@@ -240,9 +239,8 @@ TYPED_TEST(PointSets, RefuseBadInputAndChangeNothing) {
       EXPECT_TRUE(refused([&] { c.points.spread(c.field, on_host); }, {"memory"}));
     }
   }
-  EXPECT_TRUE(holds(c.spread({1, 1, 1}), {{}, grid}, [](Cell cell, int) {
-    return cell == Cell{1, 2, 3} ? 1 : 0;
-  }));
+  EXPECT_TRUE(holds(c.spread({1, 1, 1}), {{}, grid},
+                    [](Cell cell, int) { return cell == Cell{1, 2, 3} ? 1 : 0; }));
   c.points.place({});
   EXPECT_TRUE(c.interpolate().empty());
 }

@@ -73,7 +73,7 @@ class Flags {
   void set(const Flag& flag, Box box);
   /// Asks about every cell, ghost cells included, on the calling thread.
   template <class Predicate>
-  requires std::is_invocable_r_v<bool, Predicate&, Cell>
+    requires std::is_invocable_r_v<bool, Predicate&, Cell>
   void set(const Flag& flag, Predicate predicate) {
     const std::uint8_t value = value_of(flag);
     const auto paint = [&predicate, value](Cell first, int count, std::uint8_t* cells) {
