@@ -41,8 +41,11 @@ Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const G
       if (time >= least_time) continue;
       least_time = time;
       // Where a row has many tiles, the next row comes too late to find its halo in cache.
-      const int strip_bits = kernel.shares_halos && count.x > 16 ? 1 : 0;
-      best = {kernel.steps, rows, chunk, count, strip_bits, bytes};
+      const int strip_bits =
+          kernel.shares_halos && count.x > (kernel.core_x < 32 ? 12 : 16) ? 1 : 0;
+      // Beside other passes, a slow end costs nothing.
+      const bool last_strip_first = kernel.shares_halos && request.side_by_side == 1;
+      best = {kernel.steps, rows, chunk, count, strip_bits, last_strip_first, bytes};
     }
   }
   return best;

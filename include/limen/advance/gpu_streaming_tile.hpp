@@ -51,7 +51,7 @@ class StreamingTile {
   }
 
   __device__ __forceinline__ explicit StreamingTile(const ThePass& pass) : pass_(pass) {
-    const Box own = tile_core<dimensions, true>(pass, core, pass.tiles.rows - 2 * halo_y);
+    const Box own = tile_core<dimensions>(pass, core, pass.tiles.rows - 2 * halo_y);
     corner_ = own.begin;
     end_ = own.end.z;
 
@@ -263,7 +263,7 @@ __global__ __launch_bounds__(
     (StreamingTile<Spec, Number>::resident)) void streaming_tile_kernel(const LIMEN_GRID_CONSTANT
                                                                         TilePass<Spec, Number>
                                                                             pass) {
-  if (tile_index<true>(pass.tiles).y >= pass.tiles.count.y) return;
+  if (tile_index(pass.tiles).y >= pass.tiles.count.y) return;
   const StreamingTile<Spec, Number> tile(pass);
   const StageLoader<Spec, Number> loader(pass, tile.corner());
   const bool records = tile.has_records();

@@ -25,11 +25,10 @@ struct TileKernel {
 Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const GpuProperties& gpu);
 
 #if LIMEN_DEVICE_COMPILER
-/// This thread block's tile. The last strip may have some beyond `tiles.count`. With `RimFirst` it
-/// starts before the others, so that no pass ends with the slow tiles where two boundaries meet.
-template <bool RimFirst = false>
+/// This thread block's tile. The last strip may have some beyond `tiles.count`.
 __device__ __forceinline__ Cell tile_index(const Tiles& tiles) {
-  const unsigned strip = !RimFirst ? blockIdx.y : (blockIdx.y == 0 ? gridDim.y : blockIdx.y) - 1;
+  const unsigned strip =
+      tiles.last_strip_first ? (blockIdx.y == 0 ? gridDim.y : blockIdx.y) - 1 : blockIdx.y;
   const auto column = static_cast<int>(blockIdx.x >> tiles.strip_bits);
   const auto row =
       static_cast<int>(strip << tiles.strip_bits | (blockIdx.x & ((1U << tiles.strip_bits) - 1)));
@@ -37,10 +36,10 @@ __device__ __forceinline__ Cell tile_index(const Tiles& tiles) {
 }
 
 /// The cells that it stores, as (x, row, plane).
-template <int Dimensions, bool RimFirst = false>
+template <int Dimensions>
 __device__ __forceinline__ Box tile_core(const PassShape& pass, int core_x, int core_y) {
   const Box stored{marching<Dimensions>(pass.stored.begin), marching<Dimensions>(pass.stored.end)};
-  const Cell index = tile_index<RimFirst>(pass.tiles);
+  const Cell index = tile_index(pass.tiles);
   const Cell corner =
       stored.begin + Cell{index.x * core_x, index.y * core_y, index.z * pass.tiles.chunk};
   const Cell end = corner + Cell{core_x, core_y, pass.tiles.chunk};

@@ -38,6 +38,8 @@ struct Tiles {
   Cell count{1, 1, 1};
   /// GPU tiles start by strips of 2^strip_bits rows of tiles, column by column.
   int strip_bits = 0;
+  /// So that the pass does not end with the slow tiles where two boundaries meet.
+  bool last_strip_first = false;
   std::size_t shared_bytes = 0;
 };
 

@@ -71,10 +71,18 @@ inline constexpr int packet_planes = [] {
 template <class Number>
 inline constexpr int vector_length = vector_bytes / static_cast<int>(sizeof(Real<Number>));
 
-template <class Number>
-struct alignas(vector_bytes) Vector {
-  Array<Real<Number>, vector_length<Number>> lanes;
+template <class Number, int Length = vector_length<Number>>
+struct alignas(Length * sizeof(Real<Number>)) Vector {
+  Array<Real<Number>, Length> lanes;
 };
+
+/// Cells along x. Four with many random numbers each make too much code, and take too many
+/// registers.
+template <class Kernel, class Number>
+inline constexpr int packet_length =
+    Kernel::traits.timed && write_count<Kernel> > 8 ? 2 : vector_length<Number>;
+template <class Kernel, class Number>
+using PacketVector = Vector<Number, packet_length<Kernel, Number>>;
 
 template <class Kernel, class Number>
 inline constexpr PacketRows rows_of = packet_rows<Kernel>(packet_planes<Kernel, Number>);
@@ -89,8 +97,9 @@ template <class Kernel, class Number>
 struct Packet {
   Cell corner;
   int cells_in_row = 0;  ///< From the corner to the end of the box.
-  Array<Vector<Number>, row_count<Kernel, Number>> loaded{};
-  Array<Array<Vector<Number>, write_count<Kernel>>, packet_planes<Kernel, Number>> results{};
+  Array<PacketVector<Kernel, Number>, row_count<Kernel, Number>> loaded{};
+  Array<Array<PacketVector<Kernel, Number>, write_count<Kernel>>, packet_planes<Kernel, Number>>
+      results{};
 };
 
 template <class Kernel, class Number, int Plane, int Lane>
@@ -101,7 +110,7 @@ struct PacketSite : SiteBase<Kernel, Number> {
   [[nodiscard]] LIMEN_INLINE Real<Number> load() const {
     constexpr Cell step = packet_step<Kernel>;
     constexpr Cell at = Cell{Lane + X, Y, Z} + Plane * step;
-    if constexpr (at.x >= 0 && at.x < vector_length<Number>) {
+    if constexpr (at.x >= 0 && at.x < packet_length<Kernel, Number>) {
       return packet.loaded[row_index<Kernel, Number, Slot, at.y, at.z, C>].lanes[at.x];
     } else {
       if (Lane > 0 && Lane >= packet.cells_in_row) return 0;
@@ -119,7 +128,7 @@ template <class Kernel, class Number>
 LIMEN_INLINE void sweep_packet(const Job<Kernel>& job, Box box, Cell corner,
                                const ConstantsOf<Kernel, Number>& k) {
   constexpr int planes = packet_planes<Kernel, Number>;
-  constexpr int length = vector_length<Number>;
+  constexpr int length = packet_length<Kernel, Number>;
   constexpr Cell step = packet_step<Kernel>;
   constexpr int axis = step.z == 1 ? 2 : 1;
   // The last packet moves back so that it reads nothing past the box, and stores only its own
@@ -129,7 +138,7 @@ LIMEN_INLINE void sweep_packet(const Job<Kernel>& job, Box box, Cell corner,
 
   unrolled<row_count<Kernel, Number>>([&](auto i) LIMEN_INLINED {
     constexpr Access row = row_of<Kernel, Number, decltype(i)::value>;
-    packet.loaded[i.value] = *reinterpret_cast<const Vector<Number>*>(
+    packet.loaded[i.value] = *reinterpret_cast<const PacketVector<Kernel, Number>*>(
         job.template address<Number, row.slot, row.component, true>(packet.corner, row.offset));
   });
   unrolled<planes * length>([&](auto i) LIMEN_INLINED {
@@ -147,12 +156,12 @@ LIMEN_INLINE void sweep_packet(const Job<Kernel>& job, Box box, Cell corner,
     constexpr Access write = write_of<Kernel, decltype(i)::value / planes>;
     constexpr Cell along = packet_step<Kernel>;
     if (plane < back) return;
-    const Vector<Number>& result =
+    const PacketVector<Kernel, Number>& result =
         packet.results[plane][store_index<Kernel, write.slot, write.component>];
     auto* to = job.template address<Number, write.slot, write.component, true>(packet.corner,
                                                                                plane * along);
     if (whole) {
-      *reinterpret_cast<Vector<Number>*>(to) = result;
+      *reinterpret_cast<PacketVector<Kernel, Number>*>(to) = result;
       return;
     }
     unrolled<length>([&](auto lane) LIMEN_INLINED {

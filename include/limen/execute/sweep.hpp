@@ -50,7 +50,7 @@ template <class Kernel, class Number, class Backend>
 struct SweepPlannerFor : SweepPlanner {
   static constexpr int planes = packet_planes<Kernel, Number>;
   static constexpr Cell packet =
-      Cell{vector_length<Number>, 1, 1} + (planes - 1) * packet_step<Kernel>;
+      Cell{packet_length<Kernel, Number>, 1, 1} + (planes - 1) * packet_step<Kernel>;
 
   explicit SweepPlannerFor(const Facts& facts)
       : SweepPlanner(facts, std::is_same_v<Backend, Gpu>, planes > 0 ? packet : Cell{1, 1, 1}) {}
