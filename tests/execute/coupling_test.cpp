@@ -235,6 +235,20 @@ class GpuFaces : public GpuTest {};
 
 TEST_F(GpuFaces, PacketsGiveTheBitsOfTheCpu) { EXPECT_EQ(large_step<Gpu>(), large_step<Cpu>()); }
 
+template <class Backend>
+std::uint64_t large_noisy_flux() {
+  Block<Backend> block({131, 91, 89}, {.periodic = {true, false, true}});
+  const auto amount = block.template add<float>("u");
+  const auto flux = block.template add<float>("j", {.components = face_count(D3Q27)});
+  fill(block, amount, noisy(6));
+  Spread<float, Backend>({.u = amount, .j = flux, .seed = 8U, .jitter = 0.1}).run(block);
+  return checksum(block, flux);
+}
+
+TEST_F(GpuFaces, PacketsOfHalfAVectorGiveTheBitsOfTheCpu) {
+  EXPECT_EQ(large_noisy_flux<Gpu>(), large_noisy_flux<Cpu>());
+}
+
 class GpuClock : public GpuTest {};
 
 TEST_F(GpuClock, EachReplayOfAGraphHasItsOwnStepsAndNoise) {

@@ -52,7 +52,7 @@ amount = Payload("amount")
 total, lowest, highest = Sum("total"), Minimum("lowest"), Maximum("highest")
 
 
-@sweep(precisions=["f64"])
+@sweep
 def Spread():
     """Diffusion along all 13 links, at a rate that knows the place, with noise from both cells."""
     rate = (1 + x / 64 + y / 128 + z / 256) / 64

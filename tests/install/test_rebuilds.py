@@ -142,6 +142,7 @@ def test_a_parent_project_gets_no_flags_tests_or_options(tmp_path, repository):
     shell.write(
         "CMakeLists.txt",
         "cmake_minimum_required(VERSION 4.4)\nproject(parent CXX)\nenable_testing()\n"
+        "set(CMAKE_CXX_SCAN_FOR_MODULES OFF)\n"  # whose flags would be CMake's own
         "add_compile_options(-ffast-math)\nset(CMAKE_UNITY_BUILD ON)\nadd_subdirectory(limen)\n"
         "add_subdirectory(solver)\n",
     )

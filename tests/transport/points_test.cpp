@@ -160,7 +160,7 @@ TYPED_TEST(PointSets, GiveTheSameBitsInAnyOrderOnAnyBlocks) {
   }
 }
 
-TYPED_TEST(PointSets, GiveTheSameBitsHoweverMuchOfTheGridIsEmpty) {
+TYPED_TEST(PointSets, SpreadAlikeHoweverMuchOfTheGridIsEmpty) {
   const Positions at = scattered(200, {{1, 1, 1}}, {{7, 6, 5}});
   const auto amounts = forces<double>(200, 3);
   Coupled<double, TypeParam> full(grid, {}, Footprint::linear, at);
