@@ -19,6 +19,7 @@
 #include "hip_on_nvidia.hpp"
 #else
 #include <hip/hip_runtime_api.h>
+#undef __noinline__  // HIP 5 defines it as nothing, and <format> uses it as an attribute
 #endif
 #define LIMEN_VENDOR_PREFIX "hip"
 #define LIMEN_VENDOR(name) hip##name
