@@ -48,7 +48,7 @@ TYPED_TEST(Fields, HoldHalvesIntegersAndComplexNumbers) {
   const auto whole = block.template add<std::int32_t>("whole");
   const auto complex = block.template add<std::complex<double>>("complex", {.components = 2});
   fill(block, half, [](Cell cell) { return static_cast<float>(cell.x) / 4; });
-  fill(block, whole, [](Cell cell) { return INT32_MIN + cell.y + 1; });
+  fill(block, whole, [](Cell cell) { return INT32_MIN + (cell.y + 1); });
   fill(block, complex, [](Cell cell, int k) { return std::complex<double>(cell.x, k + 0.1); });
   EXPECT_EQ(static_cast<float>(download(block, half)({3, 0})), 0.75F);
   EXPECT_EQ(download(block, whole)({0, -1}), INT32_MIN);
