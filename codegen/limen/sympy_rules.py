@@ -1,6 +1,7 @@
 """What limen changes in SymPy while a spec's code runs, where it would give a wrong kernel."""
 
 import dis
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -60,6 +61,9 @@ _RULES = (
 
 @contextmanager
 def rules_for_specs() -> Iterator[None]:
+    # CMake may run any Python. Before 1.14, (x - 31.5)**2 becomes 992.25*(0.0317...*x - 1)**2.
+    if [int(part) for part in re.findall(r"\d+", sympy.__version__)[:2]] < [1, 14]:
+        raise SpecError(f"limen needs SymPy 1.14, but {sys.executable} has {sympy.__version__}")
     originals = [(owner, name, getattr(owner, name)) for owner, name, _ in _RULES]
     for owner, name, rule in _RULES:
         setattr(owner, name, rule(getattr(owner, name)))

@@ -72,6 +72,12 @@ def test_a_square_keeps_the_numbers_that_the_spec_wrote():
     assert "x - Real(31.5)" in header(sweep(lambda: {u: (x - 31.5) ** 2}, name="K"))
 
 
+def test_a_sympy_that_would_round_such_a_square_is_refused(monkeypatch):
+    monkeypatch.setattr("sympy.__version__", "1.13.3")
+    with pytest.raises(ValueError, match=r"SymPy 1\.14.*1\.13\.3"):
+        header(sweep(lambda: {u: (x - 31.5) ** 2}, name="K"))
+
+
 @pytest.fixture(scope="module")
 def many_headers():
     committed = [path.read_text() for path in (ROOT / "generated").glob("*.hpp")]
