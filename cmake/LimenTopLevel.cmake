@@ -10,12 +10,13 @@ option(LIMEN_JOIN_KERNELS "Compile a library's kernels as one file: less work, u
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-# LinkOnly shows that GPU code compiles as in Release, and spends little time on the host's.
-set(CMAKE_CXX_FLAGS_LINKONLY -DNDEBUG)
-set(CMAKE_${LIMEN_GPU_LANGUAGE}_FLAGS_LINKONLY "${CMAKE_${LIMEN_GPU_LANGUAGE}_FLAGS_RELEASE}")
+# LinkOnly shows that everything compiles and links, each kernel into each card's machine code, and
+# is not meant to run. ROCm's device library needs -O1.
+set(CMAKE_CXX_FLAGS_LINKONLY "-DNDEBUG -Dalways_inline=unused")
+set(CMAKE_HIP_FLAGS_LINKONLY "${CMAKE_CXX_FLAGS_LINKONLY} -O1 -Xarch_host -O0")
 # With forced inlining, one scheme would take many minutes to instrument.
-set(CMAKE_CXX_FLAGS_SANITIZE
-    "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -Dalways_inline=unused")
+set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
+-Dalways_inline=unused -Dflatten=unused")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 

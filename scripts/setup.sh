@@ -8,6 +8,8 @@ cd "$root"
 export PATH="$root/.venv/bin:$PATH"
 export PYTHONPATH="$root/codegen${PYTHONPATH:+:$PYTHONPATH}"
 export PIP_DISABLE_PIP_VERSION_CHECK=1
+# Otherwise ccache runs the preprocessor on each new file, before the compiler does.
+export CCACHE_DEPEND=1
 
 say() { printf '==> %s\n' "$*" >&2; }
 
