@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <limen/advance/driver.hpp>
+#include "stepper.hpp"
 
 namespace limen::detail {
 

@@ -48,9 +48,9 @@ struct Driver<Backend>::State {
   template <class Target>
   using Runs = std::vector<std::unique_ptr<Run<Backend, Target>>>;
 
-  std::shared_ptr<const Stepper<Backend>> stepper;
+  Stepper<Backend> stepper;
   Schedule wanted = Schedule::automatic;
-  std::tuple<Runs<Block<Backend>>, Runs<Domain<Backend>>> all_runs;
+  std::tuple<Runs<Block<Backend>>, Runs<Domain<Backend>>> all_runs{};
 
   template <class Target>
   Run<Backend, Target>& run_on(const Target& target, const Snapshot& now) {
@@ -59,25 +59,25 @@ struct Driver<Backend>::State {
       if (run->is_on(target) && run->follow(target, now)) return *run;
     }
     std::erase_if(runs, [&](const auto& run) { return run->expired() || run->is_on(target); });
-    return *runs.emplace_back(std::make_unique<Run<Backend, Target>>(*stepper, target, now));
+    return *runs.emplace_back(std::make_unique<Run<Backend, Target>>(stepper, target, now));
   }
 
   template <class Target>
   Plan plan(const Target& target) {
-    return run_on(target, Snapshot(*stepper, target)).plan(wanted, stepper->name(), target);
+    return run_on(target, Snapshot(stepper, target)).plan(wanted, stepper.name(), target);
   }
 
   template <class Target>
   static void advance(const std::shared_ptr<State>& self, const Target& target, std::int64_t steps,
                       StreamView<Backend> stream) {
-    const std::string name = self->stepper->name();
+    const std::string name = self->stepper.name();
     if (steps < 0) throw Error(name + ": cannot advance by " + std::to_string(steps) + " steps");
-    const Snapshot now(*self->stepper, target);
+    const Snapshot now(self->stepper, target);
     Run<Backend, Target>& run = self->run_on(target, now);
     if (Graph::capturing()) {
       const auto first = blocks_of(target).front().state();
       Graph::record({.replay = [self, target, now, name, first, odd = first->odd] {
-        if (Snapshot(*self->stepper, target) == now && first->odd == odd) return;
+        if (Snapshot(self->stepper, target) == now && first->odd == odd) return;
         throw Error(name +
                     ": the graph is stale, as a parameter, list or array has changed; capture it "
                     "again, with an even number of steps");
@@ -94,10 +94,9 @@ struct Driver<Backend>::State {
 };
 
 template <class Backend>
-Driver<Backend>::Driver(std::shared_ptr<const Stepper<Backend>> stepper)
-    : state_(std::make_shared<State>()) {
-  state_->stepper = std::move(stepper);
-}
+Driver<Backend>::Driver(const AnyScheme<Backend>& scheme, const SweepLauncher<Backend>& sweep,
+                        std::initializer_list<ListLauncher<Backend>> boundaries)
+    : state_(std::make_shared<State>(Stepper<Backend>{scheme, sweep, boundaries})) {}
 
 template <class Backend>
 void Driver<Backend>::set_schedule(Schedule schedule) {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include <limen/advance/driver.hpp>
+#include "stepper.hpp"
 
 namespace limen::detail {
 

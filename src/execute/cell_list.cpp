@@ -1,5 +1,5 @@
 // Picks a block's own cells from a list of global ones.
-#include <limen/execute/cell_list.hpp>
+#include "cell_list.hpp"
 
 #include <algorithm>
 #include <string>

@@ -3,6 +3,12 @@
 
 #include <algorithm>
 #include <string>
+#include <type_traits>
+#include <utility>
+
+#include <limen/execute/batch.hpp>
+
+#include "sweep_planner.hpp"
 
 namespace limen::detail {
 
@@ -99,5 +105,26 @@ void SweepPlanner::cut_part(const BlockState& block, Part part, Rows rows,
   for (const Box& slab : shell(with_rim(interior, facts_->traits.faces), interior))
     cut_box(slab, true);
 }
+
+template <class Backend>
+AnySweep<Backend>::AnySweep(const AnyKernel<Backend, Slab>& kernel, AnyArguments arguments,
+                            Cell packet)
+    : SweepLauncher<Backend>(kernel, std::move(arguments),
+                             SweepPlanner(*kernel.facts, std::is_same_v<Backend, Gpu>, packet)) {}
+
+template <class Backend>
+int AnySweep<Backend>::outer_width(const Block<Backend>& block) const {
+  return this->planner().outer_width(*block.state());
+}
+
+template <class Backend>
+void AnySweep<Backend>::set_outer_width(int cells) {
+  this->mutable_planner().set_outer_width(cells);
+}
+
+template class AnySweep<Cpu>;
+#if LIMEN_HAS_GPU
+template class AnySweep<Gpu>;
+#endif
 
 }  // namespace limen::detail

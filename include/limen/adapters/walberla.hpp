@@ -67,7 +67,7 @@ class WalberlaKernel {
  private:
   /// Pointers move when waLBerla swaps fields, so each call looks anew.
   const Block<Backend>& current(IBlock* block) const {
-    return grid_.block(block, kernel_.given().fields);
+    return grid_.block(block, kernel_.fields());
   }
 
   template <class Functor, class Number>

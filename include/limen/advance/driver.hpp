@@ -1,66 +1,31 @@
 // Chooses a scheme's schedule and takes its steps, knowing its kernels only by their facts.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
-#include <string>
-#include <vector>
 
 #include <limen/advance/pass.hpp>
 #include <limen/advance/plan.hpp>
 #include <limen/domain/domain.hpp>
-#include <limen/execute/halo_of.hpp>
+#include <limen/execute/launcher.hpp>
 
 namespace limen::detail {
 
-/// A kernel of a scheme, on one block.
-struct Participant : FieldUse {
-  std::vector<double> parameters{};
-  std::uint64_t revision = 0;  ///< Of all the kernel's lists and payloads, or its outer width.
-  std::uint64_t list_revision = 0;
-  Entries entries{};
-  Overhang overhang{};
-  bool from_records = false;
-  bool idle = true;          ///< It has no entries, here or on any block of the same domain.
-  std::string why_narrow{};  ///< As in Binding.
-};
-
-/// The sweep, and then the boundaries.
-using Participants = std::vector<Participant>;
-
-/// A scheme's kernels.
+/// A scheme in one precision on one back end.
 template <class Backend>
-class Stepper {
- public:
-  Stepper() = default;
-  Stepper(const Stepper&) = delete;
-  Stepper(Stepper&&) = delete;
-  Stepper& operator=(const Stepper&) = delete;
-  Stepper& operator=(Stepper&&) = delete;
-  virtual ~Stepper() = default;
-
-  [[nodiscard]] virtual const char* name() const = 0;
-  /// Throws unless every kernel can run on the block.
-  [[nodiscard]] virtual Participants participants(const BlockState& block) const = 0;
-  [[nodiscard]] virtual Tiles tiles(const TileRequest& request) const = 0;
-  virtual void run_kernel(std::size_t index, const Block<Backend>& block,
-                          StreamView<Backend> stream) const = 0;
-  virtual void run_kernel(std::size_t index, const Domain<Backend>& domain, Part part,
-                          StreamView<Backend> stream) const = 0;
-  /// Makes what `run_kernel` would have to allocate on a domain of these blocks.
-  virtual void prepare(Blocks<Backend> blocks) const = 0;
-  /// From the current arrays to their `.next`, or back where a pass of `ahead` steps has gone
-  /// before.
-  virtual void run_pass(const BlockState& block, int ahead, const PassShape& shape,
-                        StreamView<Backend> stream) const = 0;
+struct AnyScheme {
+  const char* name;
+  Tiles (*tiles)(const TileRequest&);
+  void (*run)(const PassShape&, const PassMembers&, Clock, StreamView<Backend>);
 };
 
 /// A handle: copies share all state.
 template <class Backend>
 class Driver {
  public:
-  explicit Driver(std::shared_ptr<const Stepper<Backend>> stepper);
+  Driver(const AnyScheme<Backend>& scheme, const SweepLauncher<Backend>& sweep,
+         std::initializer_list<ListLauncher<Backend>> boundaries);
 
   /// Takes whole steps: periodic wrap, boundaries, sweep and `end_step`.
   void advance(const Block<Backend>& block, std::int64_t steps,

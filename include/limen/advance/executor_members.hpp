@@ -16,12 +16,14 @@ detail::Tiles SchemeExecutor<Spec, Number, Backend>::tiles(
 }
 
 template <class Spec, class Number, class Backend>
-void SchemeExecutor<Spec, Number, Backend>::run([[maybe_unused]] detail::Pass<Spec, Number> pass,
-                                                [[maybe_unused]] const double* const* parameters,
+void SchemeExecutor<Spec, Number, Backend>::run([[maybe_unused]] const detail::PassShape& shape,
+                                                [[maybe_unused]] const detail::PassMembers& members,
                                                 [[maybe_unused]] Clock clock,
                                                 [[maybe_unused]] StreamView<Backend> stream) {
   if constexpr (detail::evolution<Spec, Number>.form != detail::Evolution::Form::none) {
-    pass.set_constants(parameters, clock);
+    detail::Pass<Spec, Number> pass;
+    static_cast<detail::PassShape&>(pass) = shape;
+    pass.fill(members, clock);
     detail::PassLoops<Backend>::template run<Spec, Number>(pass, stream);
   }
 }

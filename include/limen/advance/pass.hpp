@@ -57,6 +57,21 @@ struct PassShape {
   FaceImages images;  ///< Which a lattice Boltzmann tile on a GPU stores too.
 };
 
+/// What the kernels' objects give to a pass.
+class PassMembers {
+ public:
+  struct Found {
+    Rows rows;
+    PayloadArrays payloads;
+  };
+
+  /// Fills in the Job and the parameters of one kernel.
+  virtual Found locate(std::size_t index, void* job, double* parameters) const = 0;
+
+ protected:
+  ~PassMembers() = default;
+};
+
 /// Kernel 0 is the sweep.
 template <class Spec, std::size_t I>
 using KernelOf = std::tuple_element_t<I, typename Spec::Kernels>;
@@ -100,9 +115,15 @@ struct Pass<Spec, Number, std::index_sequence<I...>> : PassShape, Member<Spec, N
     return later<KernelOf<Spec, K>>(member<K>().constants, step);
   }
 
-  void set_constants(const double* const* parameters, Clock clock) {
-    ((member<I>().constants = constants_from<KernelOf<Spec, I>, Number>(parameters[I], clock)),
-     ...);
+  void fill(const PassMembers& members, Clock clock) {
+    const auto take = [&]<std::size_t K>(Member<Spec, Number, K>& own) {
+      Array<double, parameter_count<KernelOf<Spec, K>>> parameters{};
+      const PassMembers::Found found = members.locate(K, &own.job, parameters.begin());
+      if (K == 0) rows = found.rows;
+      own.payloads = found.payloads;
+      own.constants = constants_from<KernelOf<Spec, K>, Number>(parameters.begin(), clock);
+    };
+    (take(member<I>()), ...);
   }
   /// Makes a later step its first.
   void skip(int steps) { ((member<I>().constants = constants_at<I>(steps)), ...); }
@@ -118,7 +139,7 @@ template <class Spec, class Number, class Backend>
 struct SchemeExecutor {
   /// For one step a pass, or for as many as suit the scheme.
   static detail::Tiles tiles(const detail::TileRequest& request);
-  static void run(detail::Pass<Spec, Number> pass, const double* const* parameters, Clock clock,
+  static void run(const detail::PassShape& shape, const detail::PassMembers& members, Clock clock,
                   StreamView<Backend> stream);
 };
 

@@ -6,31 +6,14 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include <limen/execute/any_boundary.hpp>
 #include <limen/execute/batch.hpp>
 #include <limen/execute/executor.hpp>
 
 namespace limen::detail {
-
-/// Asks for the payloads of `count` links, from the one at index `first` on.
-struct PayloadRequest {
-  std::size_t first;
-  std::size_t count;
-  const Link* links;  ///< Only for a source that is neither uniform nor counted.
-  /// Of the kernel's Real. Number n of link k belongs at `n * stride + k`.
-  void* numbers;
-  std::size_t stride;
-};
-
-/// Where payloads come from: one for all, a range of `count`, or else a function of the link.
-struct PayloadSource {
-  std::function<void(const PayloadRequest&)> write;  ///< Empty for a kernel without a payload.
-  bool uniform = false;
-  std::optional<std::size_t> count;
-};
 
 template <class Backend>
 struct Binding {
@@ -97,8 +80,5 @@ class Bindings {
   std::vector<Binding<Backend>> bindings_;  ///< By the block's address.
   std::uint64_t revision_ = 0;
 };
-
-/// Where the payload starts in a record. Throws unless it is `with_payload`, or not, as said.
-std::size_t payload_offset(const Facts& facts, std::size_t record_size, bool with_payload);
 
 }  // namespace limen::detail

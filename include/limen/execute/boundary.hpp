@@ -3,7 +3,6 @@
 
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
 #include <functional>
 #include <ranges>
@@ -12,8 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <limen/execute/bindings.hpp>
-#include <limen/execute/launcher.hpp>
+#include <limen/execute/any_boundary.hpp>
 #include <limen/execute/payloads.hpp>
 
 namespace limen {
@@ -36,13 +34,13 @@ auto payload_type() {
 /// Where a function takes `payload`, that is one `Payload` for all links, a function from `Link` to
 /// one, or a range of them in the order of `links`. A number serves for a payload of one number.
 template <class Kernel, class Number, class Backend>
-class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindings<Backend>> {
+class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBoundary<Backend>> {
   using Real = limen::Real<Number>;
   static constexpr std::size_t numbers = Kernel::traits.payloads;
 
  public:
   using Payload = decltype(detail::payload_type<Kernel, Real>());
-  using typename Boundary::Launcher::Sums;
+  using typename Boundary::Typed::Sums;
 
   /// Enough ghost layers for any geometry. `bind` refuses a field that has too few for its own.
   static constexpr int ghost_width = [] {
@@ -53,20 +51,13 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
   }();
 
   explicit Boundary(typename Kernel::template Arguments<Number> arguments)
-      : Boundary::Launcher(std::move(arguments)) {}
+      : Boundary::Typed(std::move(arguments)) {}
 
   /// Lists the links between the selected cells, in place of the block's earlier list.
   template <class Source = Payload>
   void bind(const Block<Backend>& block, const Flags<Backend>& flags, const Selection& selection,
             const Source& payload) {
-    const auto own = [&](const ListRule& rule) {
-      flags.require_cells_of(*block.state());
-      return LinkList<Backend>::from_flags(flags, selection, rule);
-    };
-    const auto wide = [&](const ListRule& rule) {
-      return LinkList<Backend>::from_flags(flags.widened(block), selection, rule);
-    };
-    this->mutable_planner().bind(block, this->given().fields, own, source_of(payload), wide);
+    this->bind_links(block, flags, selection, source_of(payload));
   }
   void bind(const Block<Backend>& block, const Flags<Backend>& flags, const Selection& selection) {
     bind(block, flags, selection, detail::Nothing{});
@@ -77,9 +68,7 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
   void bind(const Domain<Backend>& domain, const DomainFlags<Backend>& flags,
             const Selection& selection, const Source& payload) {
     static_assert(!std::ranges::range<Source>, "a range of payloads serves one block");
-    domain.for_each_block([&](const Block<Backend>& block, std::size_t k) {
-      bind(block, flags.of(k), selection, payload);
-    });
+    this->bind_links(domain, flags, selection, source_of(payload));
   }
   void bind(const Domain<Backend>& domain, const DomainFlags<Backend>& flags,
             const Selection& selection) {
@@ -90,12 +79,7 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
   template <class Source = Payload>
   void bind(const Block<Backend>& block, const std::function<bool(Cell)>& is_boundary,
             const Source& payload) {
-    Flags<Backend> flags(block);
-    const Flag domain = flags.add("domain");
-    const Flag boundary = flags.add("boundary");
-    flags.set(domain);
-    flags.set(boundary, is_boundary);
-    bind(block, flags, {.boundary = boundary, .domain = domain}, payload);
+    this->bind_links(block, is_boundary, source_of(payload));
   }
   void bind(const Block<Backend>& block, const std::function<bool(Cell)>& is_boundary) {
     bind(block, is_boundary, detail::Nothing{});
@@ -109,7 +93,7 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
     const auto in_record = [&](std::size_t index, const Link* /*link*/) {
       return reals_at(&given.bytes[index * given.record_size + offset]);
     };
-    bind_records(block, given, {writer(in_record), false, given.size()});
+    this->bind_records(block, given, {writer(in_record), false, given.size()});
   }
   /// The same with records that hold no payload.
   template <std::ranges::contiguous_range Range, class Source = Payload>
@@ -117,67 +101,42 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
             const Source& payload) {
     const Records given = records_of(records, naming);
     detail::payload_offset(this->facts(), given.record_size, false);
-    bind_records(block, given, source_of(payload));
+    this->bind_records(block, given, source_of(payload));
   }
 
   /// Sets new payloads on the same list, after all work on the device.
   template <class Source = Payload>
   void update(const Block<Backend>& block, const Source& payload) {
-    this->mutable_planner().update(*block.state(), source_of(payload));
+    this->update_payloads(block, source_of(payload));
   }
   template <class Source = Payload>
   void update(const Domain<Backend>& domain, const Source& payload) {
     static_assert(!std::ranges::range<Source>, "a range of payloads serves one block");
-    domain.for_each_block(
-        [&](const Block<Backend>& block, std::size_t /*k*/) { update(block, payload); });
+    this->update_payloads(domain, source_of(payload));
   }
 
   /// Valid until the block is bound again.
   [[nodiscard]] Payloads<Real> payloads(const Block<Backend>& block) {
     static_assert(numbers > 0, "this boundary has no payload");
-    return {this->mutable_planner().payloads_per_entry(*block.state()), list(block).entries(),
-            block.geometry(), Kernel::traits};
+    return {this->payloads_per_entry(block), this->entries(block), block.geometry(),
+            Kernel::traits};
   }
 
-  [[nodiscard]] std::vector<Link> links(const Block<Backend>& block) const {
-    return list(block).links().links;
-  }
-  [[nodiscard]] std::int64_t entry_count(const Block<Backend>& block, Part part = Part::all) const {
-    const Entries& entries = list(block).entries();
-    return entries.end(part) - entries.begin(part);
-  }
-
-  /// Says which body, counted from 0, each link of the current list belongs to.
-  void label(const Block<Backend>& block, const std::function<int(Link)>& body) {
-    this->mutable_planner().label(*block.state(), body);
-  }
-  void label(const Domain<Backend>& domain, const std::function<int(Link)>& body) {
-    domain.for_each_block(
-        [&](const Block<Backend>& block, std::size_t /*k*/) { label(block, body); });
-  }
   /// The sums of each body, up to the highest label.
   [[nodiscard]] std::vector<Sums> measure_each(const Block<Backend>& block,
                                                StreamView<Backend> stream = {}) const {
-    return this->sums(Blocks<Backend>(&block, 1), true, stream);
+    return measure_each(Blocks<Backend>(&block, 1), stream);
   }
   [[nodiscard]] std::vector<Sums> measure_each(Blocks<Backend> blocks,
                                                StreamView<Backend> stream = {}) const {
-    return this->sums(blocks, true, stream);
+    return by_body(this->sums(blocks, true, stream));
   }
   [[nodiscard]] std::vector<Sums> measure_each(const Domain<Backend>& domain,
                                                StreamView<Backend> stream = {}) const {
-    return this->sums(domain, true, stream);
+    return by_body(this->sums(domain, true, stream));
   }
 
  protected:
-  void bind_records(const Block<Backend>& block, const Records& records,
-                    const detail::PayloadSource& payload) {
-    const auto make_list = [&](const ListRule& rule) {
-      return LinkList<Backend>::from_records(block.geometry(), records, rule);
-    };
-    this->mutable_planner().bind(block, this->given().fields, make_list, payload);
-  }
-
   template <class Source>
   static detail::PayloadSource source_of([[maybe_unused]] const Source& source) {
     if constexpr (std::is_same_v<Source, detail::Nothing>) {
@@ -208,8 +167,11 @@ class Boundary : public detail::Launcher<Kernel, Number, Backend, detail::Bindin
   /// What a payload's function takes.
   using Place = std::conditional_t<is_cell_list<Kernel>, Cell, Link>;
 
-  [[nodiscard]] const LinkList<Backend>& list(const Block<Backend>& block) const {
-    return this->planner().of(*block.state()).list;
+  static std::vector<Sums> by_body(const std::vector<double>& values) {
+    std::vector<Sums> all(values.size() / Kernel::traits.sums);
+    for (std::size_t k = 0; k < all.size(); ++k)
+      all[k] = Boundary::sums_at(&values[k * Kernel::traits.sums]);
+    return all;
   }
 
   template <class Range>

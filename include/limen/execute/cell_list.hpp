@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <ranges>
 #include <span>
@@ -12,22 +11,6 @@
 #include <limen/execute/boundary.hpp>
 
 namespace limen {
-
-namespace detail {
-
-/// Those of some global cells that lie in a block.
-struct OwnCells {
-  /// Throws if a cell lies outside the grid or comes twice, or if the payloads do not fit them.
-  OwnCells(const Facts& facts, const Geometry& geometry, std::span<const Cell> cells,
-           const PayloadSource& given);
-
-  [[nodiscard]] Records records() const;
-
-  std::vector<Array<std::int32_t, 4>> words;
-  PayloadSource payload;
-};
-
-}  // namespace detail
 
 /// A kernel over some interior cells.
 ///
@@ -43,29 +26,21 @@ class CellList : public Boundary<Kernel, Number, Backend> {
   template <class Source = detail::Nothing>
   void bind(const Block<Backend>& block, const Flags<Backend>& flags, const AnyOf& cells,
             const Source& payload = {}) {
-    const auto make_list = [&](const ListRule& rule) {
-      flags.require_cells_of(*block.state());
-      return LinkList<Backend>::from_flags(flags, {.boundary = cells, .domain = {}}, rule);
-    };
-    this->mutable_planner().bind(block, this->given().fields, make_list, this->source_of(payload));
+    this->bind_cells(block, flags, cells, this->source_of(payload));
   }
 
   /// The predicate takes global cells.
   template <class Source = detail::Nothing>
   void bind(const Block<Backend>& block, const std::function<bool(Cell)>& is_listed,
             const Source& payload = {}) {
-    Flags<Backend> flags(block);
-    const Flag listed = flags.add("listed");
-    flags.set(listed, is_listed);
-    bind(block, flags, listed, payload);
+    this->bind_cells(block, is_listed, this->source_of(payload));
   }
 
   /// Takes global cells, or their periodic images, and leaves out those of other blocks. A range of
   /// payloads has one for each of the given cells.
   template <class Source = detail::Nothing>
   void bind(const Block<Backend>& block, std::span<const Cell> cells, const Source& payload = {}) {
-    const detail::OwnCells own(this->facts(), block.geometry(), cells, this->source_of(payload));
-    this->bind_records(block, own.records(), own.payload);
+    this->bind_cells(block, cells, this->source_of(payload));
   }
 
   // The same on each block.

@@ -36,12 +36,14 @@ struct Loops;
 
 template <class Kernel, class Number, class Backend>
 struct Executor {
-  static void run(const detail::OneBlock<Kernel>& work, const double* parameters, Clock clock,
-                  StreamView<Backend> stream);
-  static void run(const detail::ManyBlocks<Kernel>& work, const double* parameters, Clock clock,
-                  StreamView<Backend> stream);
+  using Work = detail::Work<Kernel>;
+
+  static void run_one(const detail::AnyOneBlock<Work>& work, const double* parameters, Clock clock,
+                      StreamView<Backend> stream);
+  static void run_many(const detail::AnyManyBlocks<Work>& work, const double* parameters,
+                       Clock clock, StreamView<Backend> stream);
   /// Forms the kernel's sums, over a sweep's whole block or a list's range, and stores nothing.
-  static void measure(const detail::OneBlock<Kernel>& work, const detail::Tally& tally,
+  static void measure(const detail::AnyOneBlock<Work>& work, const detail::Tally& tally,
                       const double* parameters, Clock clock, StreamView<Backend> stream);
 };
 

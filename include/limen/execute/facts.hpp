@@ -110,31 +110,7 @@ inline constexpr Facts facts_of{
 template <class Kernel>
 inline constexpr std::size_t parameter_count = Kernel::parameters.size();
 
-template <class Kernel>
-using ParameterValues = Array<double, parameter_count<Kernel>>;
-
 /// The name of the field in each slot.
 using FieldNames = std::span<const std::string* const>;
-
-/// A kernel's arguments, by position.
-template <class Kernel>
-struct Given {
-  std::array<const std::string*, slot_count<Kernel>> fields{};
-  ParameterValues<Kernel> parameters{};
-
-  template <class Arguments>
-  explicit Given(const Arguments& arguments) {
-    std::size_t field = 0;
-    std::size_t parameter = 0;
-    const auto take = [&](const auto& argument) {
-      if constexpr (requires { argument.name(); }) {
-        fields[field++] = &argument.name();
-      } else {
-        for (const double value : argument.values()) parameters[parameter++] = value;
-      }
-    };
-    std::apply([&](const auto&... each) { (take(each), ...); }, Kernel::tie(arguments));
-  }
-};
 
 }  // namespace limen::detail

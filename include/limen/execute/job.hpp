@@ -58,6 +58,20 @@ struct Job {
   }
 };
 
+/// Where the members of a Job lie, in bytes. Its slots come first.
+struct JobLayout {
+  std::size_t bytes;
+  std::size_t places;
+  std::size_t origin;
+  std::size_t period;
+  std::size_t size;
+};
+
+template <class Kernel>
+inline constexpr JobLayout job_layout{sizeof(Job<Kernel>), offsetof(Job<Kernel>, places),
+                                      offsetof(Job<Kernel>, origin), offsetof(Job<Kernel>, period),
+                                      offsetof(Job<Kernel>, size)};
+
 /// How fast a kernel may go through its slots' rows.
 enum class Rows : std::uint8_t {
   strided,
@@ -75,14 +89,5 @@ void check_parameters(const Facts& facts, const double* values);
 /// Fills in the addresses at a parity of the step. Throws if the fields do not suit the kernel.
 Rows locate(const Facts& facts, FieldNames fields, const BlockState& block, bool odd,
             Overhang overhang, SlotAddress* slots, std::int64_t* places);
-
-template <class Kernel>
-Rows locate(const Facts& facts, FieldNames fields, const BlockState& block, bool odd,
-            Overhang overhang, Job<Kernel>& job) {
-  job.origin = block.geometry.origin;
-  job.period = block.geometry.period;
-  job.size = block.geometry.size;
-  return locate(facts, fields, block, odd, overhang, job.slots.begin(), job.places.begin());
-}
 
 }  // namespace limen::detail

@@ -85,10 +85,13 @@ inline constexpr bool is_sweep = Kernel::traits.kind == Kind::sweep;
 template <class Kernel>
 using Work = std::conditional_t<is_sweep<Kernel>, Slab, ListRange>;
 
+template <class Work>
+inline constexpr std::size_t works_per_launch = std::is_same_v<Work, Slab> ? 6 : 1;
+
 /// Travels with the launch.
 template <class Kernel>
 struct OneBlock {
-  static constexpr std::size_t capacity = is_sweep<Kernel> ? 6 : 1;
+  static constexpr std::size_t capacity = works_per_launch<Work<Kernel>>;
 
   Job<Kernel> only_job{};
   Array<Work<Kernel>, capacity> works{};
@@ -125,6 +128,24 @@ struct ManyBlocks {
   [[nodiscard]] LIMEN_INLINE const Work<Kernel>& work(std::uint32_t unit) const {
     return works[owners[unit].work];
   }
+};
+
+// The same two, as code holds them that does not know the kernel's Job.
+template <class Work>
+struct AnyOneBlock {
+  const void* job = nullptr;
+  Array<Work, works_per_launch<Work>> works{};
+  std::uint32_t units = 0;
+  Rows rows = Rows::strided;
+};
+
+template <class Work>
+struct AnyManyBlocks {
+  const void* jobs;
+  const Work* works;
+  const Owner* owners;
+  std::uint32_t units;
+  Rows rows;
 };
 
 }  // namespace limen::detail

@@ -1,0 +1,136 @@
+// Turns each way of naming a list into a call on the kernel's Bindings.
+#include <limen/execute/any_boundary.hpp>
+
+#include <utility>
+
+#include <limen/execute/bindings.hpp>
+
+#include "cell_list.hpp"
+
+namespace limen::detail {
+
+template <class Backend>
+AnyBoundary<Backend>::AnyBoundary(const AnyKernel<Backend, ListRange>& kernel,
+                                  AnyArguments arguments)
+    : ListLauncher<Backend>(kernel, std::move(arguments), Bindings<Backend>(*kernel.facts)) {}
+
+template <class Backend>
+std::vector<Link> AnyBoundary<Backend>::links(const Block<Backend>& block) const {
+  return this->planner().of(*block.state()).list.links().links;
+}
+
+template <class Backend>
+const Entries& AnyBoundary<Backend>::entries(const Block<Backend>& block) const {
+  return this->planner().of(*block.state()).list.entries();
+}
+
+template <class Backend>
+std::int64_t AnyBoundary<Backend>::entry_count(const Block<Backend>& block, Part part) const {
+  return entries(block).end(part) - entries(block).begin(part);
+}
+
+template <class Backend>
+void AnyBoundary<Backend>::label(const Block<Backend>& block,
+                                 const std::function<int(Link)>& body) {
+  this->mutable_planner().label(*block.state(), body);
+}
+
+template <class Backend>
+void AnyBoundary<Backend>::label(const Domain<Backend>& domain,
+                                 const std::function<int(Link)>& body) {
+  domain.for_each_block(
+      [&](const Block<Backend>& block, std::size_t /*k*/) { label(block, body); });
+}
+
+template <class Backend>
+void AnyBoundary<Backend>::bind_links(const Block<Backend>& block, const Flags<Backend>& flags,
+                                      const Selection& selection, const PayloadSource& payload) {
+  const auto own = [&](const ListRule& rule) {
+    flags.require_cells_of(*block.state());
+    return LinkList<Backend>::from_flags(flags, selection, rule);
+  };
+  const auto wide = [&](const ListRule& rule) {
+    return LinkList<Backend>::from_flags(flags.widened(block), selection, rule);
+  };
+  this->mutable_planner().bind(block, this->checked_fields(), own, payload, wide);
+}
+
+template <class Backend>
+void AnyBoundary<Backend>::bind_links(const Domain<Backend>& domain,
+                                      const DomainFlags<Backend>& flags, const Selection& selection,
+                                      const PayloadSource& payload) {
+  domain.for_each_block([&](const Block<Backend>& block, std::size_t k) {
+    bind_links(block, flags.of(k), selection, payload);
+  });
+}
+
+template <class Backend>
+void AnyBoundary<Backend>::bind_links(const Block<Backend>& block, const Predicate& is_boundary,
+                                      const PayloadSource& payload) {
+  Flags<Backend> flags(block);
+  const Flag domain = flags.add("domain");
+  const Flag boundary = flags.add("boundary");
+  flags.set(domain);
+  flags.set(boundary, is_boundary);
+  bind_links(block, flags, {.boundary = boundary, .domain = domain}, payload);
+}
+
+template <class Backend>
+void AnyBoundary<Backend>::bind_records(const Block<Backend>& block, const Records& records,
+                                        const PayloadSource& payload) {
+  const auto make_list = [&](const ListRule& rule) {
+    return LinkList<Backend>::from_records(block.geometry(), records, rule);
+  };
+  this->mutable_planner().bind(block, this->checked_fields(), make_list, payload);
+}
+
+template <class Backend>
+void AnyBoundary<Backend>::bind_cells(const Block<Backend>& block, const Flags<Backend>& flags,
+                                      const AnyOf& cells, const PayloadSource& payload) {
+  const auto make_list = [&](const ListRule& rule) {
+    flags.require_cells_of(*block.state());
+    return LinkList<Backend>::from_flags(flags, {.boundary = cells, .domain = {}}, rule);
+  };
+  this->mutable_planner().bind(block, this->checked_fields(), make_list, payload);
+}
+
+template <class Backend>
+void AnyBoundary<Backend>::bind_cells(const Block<Backend>& block, const Predicate& is_listed,
+                                      const PayloadSource& payload) {
+  Flags<Backend> flags(block);
+  const Flag listed = flags.add("listed");
+  flags.set(listed, is_listed);
+  bind_cells(block, flags, listed, payload);
+}
+
+template <class Backend>
+void AnyBoundary<Backend>::bind_cells(const Block<Backend>& block, std::span<const Cell> cells,
+                                      const PayloadSource& payload) {
+  const OwnCells own(this->facts(), block.geometry(), cells, payload);
+  bind_records(block, own.records(), own.payload);
+}
+
+template <class Backend>
+void AnyBoundary<Backend>::update_payloads(const Block<Backend>& block,
+                                           const PayloadSource& payload) {
+  this->mutable_planner().update(*block.state(), payload);
+}
+
+template <class Backend>
+void AnyBoundary<Backend>::update_payloads(const Domain<Backend>& domain,
+                                           const PayloadSource& payload) {
+  domain.for_each_block(
+      [&](const Block<Backend>& block, std::size_t /*k*/) { update_payloads(block, payload); });
+}
+
+template <class Backend>
+PayloadArrays AnyBoundary<Backend>::payloads_per_entry(const Block<Backend>& block) {
+  return this->mutable_planner().payloads_per_entry(*block.state());
+}
+
+template class AnyBoundary<Cpu>;
+#if LIMEN_HAS_GPU
+template class AnyBoundary<Gpu>;
+#endif
+
+}  // namespace limen::detail

@@ -1,0 +1,44 @@
+// What there is to do for a sweep on a block.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include <limen/execute/executor.hpp>
+
+namespace limen::detail {
+
+/// Which cells of a block a sweep's parts cover, and how its threads share them.
+class SweepPlanner {
+ public:
+  /// `packet` is what a GPU thread can take at once, if more than a cell.
+  SweepPlanner(const Facts& facts, bool on_gpu, Cell packet)
+      : facts_(&facts), on_gpu_(on_gpu), packet_(packet) {}
+
+  [[nodiscard]] std::uint64_t revision() const { return revision_; }
+  [[nodiscard]] static Overhang overhang(const BlockState& /*block*/) { return {}; }
+  /// `blocks` is how many the launch serves.
+  [[nodiscard]] Rows rows(const BlockState& block, Part part, Rows rows,
+                          std::size_t blocks = 1) const;
+  template <class Visit>
+  void cut(const BlockState& block, Part part, Rows rows, const Visit& visit) const {
+    cut_part(block, part, rows, Callback<const Slab&>(visit));
+  }
+  [[nodiscard]] Tally tally(const BlockState& block, bool by_body) const;
+
+  [[nodiscard]] int outer_width(const BlockState& block) const;
+  void set_outer_width(int cells);
+
+ private:
+  [[nodiscard]] Box box_of(const BlockState& block, Part part) const;
+  void cut_part(const BlockState& block, Part part, Rows rows, Callback<const Slab&> visit) const;
+
+  const Facts* facts_;
+  bool on_gpu_;
+  Cell packet_;
+  std::optional<int> outer_width_;
+  std::uint64_t revision_ = 0;
+};
+
+}  // namespace limen::detail
