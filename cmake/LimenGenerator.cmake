@@ -47,10 +47,15 @@ function(_limen_json_list result json key)
 endfunction()
 
 # Sets `kernels` and `inputs` to what `limen list <specs>` prints, with `data` among the inputs.
-# Importing SymPy takes a second, so the answer is kept in `home` until an input changes.
+# Importing SymPy takes a second, so the answer is kept in `home` until an input changes. Build
+# trees that name the same LIMEN_LISTINGS_DIR keep it there, and share it.
 function(_limen_list_specs home specs data)
   _limen_command(command list ${specs})
-  string(MD5 id "${command}")
+  string(MD5 id "${command};${CMAKE_CURRENT_SOURCE_DIR}")
+  if(LIMEN_LISTINGS_DIR)
+    set(home "${LIMEN_LISTINGS_DIR}")
+    file(LOCK "${home}/${id}.lock" GUARD FUNCTION)
+  endif()
   set(file "${home}/${id}.json")
   set(current FALSE)
   if(EXISTS "${file}")

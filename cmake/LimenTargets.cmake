@@ -34,6 +34,15 @@ function(_limen_add_library target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
 endfunction()
 
+# Writes joined/<name>, which includes some files, and sets `result` to its path.
+function(_limen_join result name)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE lines)
+  string(CONCAT text ${lines})
+  set(${result} "${CMAKE_CURRENT_BINARY_DIR}/joined/${name}")
+  file(CONFIGURE OUTPUT "${${result}}" CONTENT "${text}" @ONLY)
+  return(PROPAGATE ${result})
+endfunction()
+
 # limen_add_layers(<name> FOLDERS <folder>...) declares limen::<name> from folders of src/.
 function(limen_add_layers name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" FOLDERS)
@@ -42,7 +51,26 @@ function(limen_add_layers name)
     file(GLOB found CONFIGURE_DEPENDS "src/${folder}/*.cpp" "src/${folder}/*.cu")
     list(APPEND sources ${found})
   endforeach()
+
+  # Most of a file's time goes into its headers. Only one who edits them wants the files apart.
+  set(join OFF)
+  if(LIMEN_JOIN_SOURCES OR NOT LIMEN_BUILD_TESTS)
+    set(join ON)
+  endif()
+  set(gpu_loops ${sources})
+  list(FILTER gpu_loops INCLUDE REGEX "\\.cu$")
+  if(join AND gpu_loops)
+    # The .cpp beside a .cu file defines loops that the other files must not instantiate for a GPU.
+    list(TRANSFORM gpu_loops REPLACE "cu$" cpp OUTPUT_VARIABLE cpu_loops)
+    list(REMOVE_ITEM sources ${cpu_loops} ${gpu_loops})
+    _limen_join(cpu ${name}_loops.cpp ${cpu_loops})
+    _limen_join(gpu ${name}_loops.cu ${gpu_loops})
+    set_source_files_properties("${cpu}" "${gpu}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    list(APPEND sources "${cpu}" "${gpu}")
+  endif()
+
   _limen_add_library(limen_${name} ${sources})
+  set_target_properties(limen_${name} PROPERTIES UNITY_BUILD ${join} UNITY_BUILD_BATCH_SIZE 12)
   add_library(limen::${name} ALIAS limen_${name})
 endfunction()
 
@@ -52,6 +80,31 @@ function(limen_add_program name)
   add_executable(${name})
   limen_target_sources(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+endfunction()
+
+# limen_add_headers(<name> HEADERS <header>... LIBRARIES <target>... [OPTIONS <flag>...])
+#
+# Precompiles headers under LIMEN_JOIN_SOURCES, for targets that have the same flags.
+function(limen_add_headers name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LIBRARIES;OPTIONS")
+  if(NOT LIMEN_JOIN_SOURCES)
+    return()
+  endif()
+  set(source "${PROJECT_BINARY_DIR}/joined/${name}.cpp")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL)
+  limen_target_sources(${name} "${source}")
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  target_compile_options(${name} PRIVATE ${arg_OPTIONS})
+  list(TRANSFORM arg_HEADERS REPLACE "^<(.*)>$" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
+  target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
+endfunction()
+
+function(limen_reuse_headers target headers)
+  if(TARGET ${headers})
+    target_precompile_headers(${target} REUSE_FROM ${headers})
+  endif()
 endfunction()
 
 # Adds every subfolder of `parent` that has a CMakeLists.txt, in alphabetical order.

@@ -3,7 +3,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_path(LIMEN_STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 add_library(limen_example STATIC)
-limen_target_sources(limen_example example.cpp picture.cpp progress.cpp simulation.cpp)
+limen_target_sources(limen_example example.cpp picture.cpp progress.cpp simulation.cpp time_loop.cpp)
 target_include_directories(limen_example PUBLIC ..)
 target_include_directories(limen_example SYSTEM PRIVATE "${LIMEN_STB_INCLUDE_DIR}")
 target_link_libraries(limen_example PUBLIC limen::limen nlohmann_json::nlohmann_json
@@ -11,5 +11,7 @@ target_link_libraries(limen_example PUBLIC limen::limen nlohmann_json::nlohmann_
                                     PRIVATE CLI11::CLI11 $<TARGET_NAME_IF_EXISTS:limen::mpi>)
 target_compile_definitions(limen_example PUBLIC LIMEN_EXAMPLE_IO=$<TARGET_EXISTS:limen::io>
                                          PRIVATE LIMEN_EXAMPLE_MPI=$<TARGET_EXISTS:limen::mpi>)
-# Nothing here is hot, and CLI11 and std::format compile several times as slowly when optimised.
-set_source_files_properties(example.cpp progress.cpp simulation.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Only pictures take time here, and CLI11 and std::format compile several times as slowly when
+# optimised.
+target_compile_options(limen_example PRIVATE -O0)
+set_source_files_properties(picture.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

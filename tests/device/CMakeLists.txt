@@ -2,7 +2,7 @@
 add_library(device_loop_tests OBJECT)
 limen_target_sources(device_loop_tests loops_test.cu)
 target_link_libraries(device_loop_tests PUBLIC limen_test_support)
-target_compile_options(device_loop_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX,HIP>:-O1>)
+target_compile_options(device_loop_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX,HIP>>:-O1>)
 
 limen_add_test(test_device SOURCES numbers_test.cpp runtime_test.cpp LIBRARIES device_loop_tests)
 # These tests also call the vendor directly.
@@ -10,6 +10,7 @@ target_include_directories(test_device PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(test_device SYSTEM PRIVATE ${LIMEN_HIP_INCLUDE_DIR})
 target_link_libraries(test_device PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>
                                           $<TARGET_NAME_IF_EXISTS:CUDA::toolkit>)
+set_target_properties(test_device PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)  # made without OpenMP
 if(LIMEN_GPU_LANGUAGE)
   limen_target_sources(test_device launch_test.cu)
 endif()

@@ -20,5 +20,3 @@ limen_add_test(test_manual SOURCES host_test.cpp loops_test.cu
                LIBRARIES ${shipped} cavity_kernels limen::blas limen::io limen::mpi)
 target_include_directories(test_manual PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(test_manual PRIVATE VOXEL_FILE="${PROJECT_SOURCE_DIR}/tests/voxelize/version1.h5")
-# Only set-up is compiled here.
-set_source_files_properties(host_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
