@@ -12,9 +12,10 @@ foreach(library limen_io limen_mpi)
   endif()
 endforeach()
 
-add_library(limen_test_support INTERFACE)
-target_include_directories(limen_test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(limen_test_support INTERFACE limen::device GTest::gmock_main)
+add_library(limen_test_support STATIC)
+limen_target_sources(limen_test_support support/noise.cpp)
+target_include_directories(limen_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(limen_test_support PUBLIC limen::device GTest::gmock_main)
 
 # A test's own code only sets up and compares, and takes half the time to compile so. The runtime
 # and the kernels keep their flags.

@@ -1,6 +1,10 @@
 limen_add_kernels(advance_test_kernels SPEC schemes.py)
+add_library(test_worlds STATIC)
+limen_target_sources(test_worlds world.cpp)
+target_link_libraries(test_worlds PUBLIC limen::limen limen_test_support)
+
 limen_add_test(test_advance SOURCES schedules_test.cpp stress_test.cpp
-               LIBRARIES advance_test_kernels limen::CavityD3Q19 limen::HeatInBox)
+               LIBRARIES advance_test_kernels test_worlds limen::CavityD3Q19 limen::HeatInBox)
 # On one thread this long test takes seconds. AddressSanitizer hides the allocator that it asks.
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_test(NAME Stress.AMillionStepsLeakNothingOnOneThread
@@ -11,9 +15,8 @@ endif()
 
 # Slow to compile, so only the long tests build it.
 limen_add_kernels(advance_wide_kernels SPEC wide_schemes.py)
-limen_add_program(test_advance_wide SOURCES wide_test.cpp
-                  LIBRARIES limen_test_support advance_wide_kernels)
-target_compile_options(test_advance_wide PRIVATE $<$<CONFIG:Release>:-O1>)
+limen_add_test_program(test_advance_wide SOURCES wide_test.cpp
+                       LIBRARIES advance_wide_kernels test_worlds)
 set_target_properties(advance_wide_kernels test_advance_wide PROPERTIES EXCLUDE_FROM_ALL ON)
 add_test(NAME build_advance_wide
          COMMAND "${CMAKE_COMMAND}" --build "${CMAKE_BINARY_DIR}" --target test_advance_wide)

@@ -13,30 +13,13 @@
 #include <limen/grid/wrap.hpp>
 
 #include "support/caller_array.hpp"
+#include "support/grids.hpp"
 #include "world.hpp"
 
 namespace limen::test {
 
 template <class Number>
 const Field<Number> u("u");
-
-inline Flag flag(int owner) { return Flag(std::to_string(owner)); }
-
-/// Noise at a fifth of the cost of `noise`, for the largest blocks.
-inline constexpr auto first_value = [](Cell cell, int k) {
-  constexpr std::int64_t side = 1 << 16;
-  const auto place =
-      static_cast<std::uint64_t>(((k * side + cell.z) * side + cell.y) * side + cell.x);
-  return static_cast<float>(0.01 * (fraction_of(scrambled(place)) - 0.5));
-};
-
-/// For the flags of a block or a domain.
-template <class AnyFlags>
-void set_owners(AnyFlags& flags, const World& world, int boundaries) {
-  flags.set(flags.add(flag(0).name()));
-  for (int k = 1; k <= boundaries; ++k)
-    flags.set(flags.add(flag(k).name()), [&](Cell cell) { return world.owner(cell) == k; });
-}
 
 template <class Kernels>
 auto scheme_of(const Kernels& kernels) {
@@ -110,7 +93,7 @@ class Simulation {
     } else {
       block.template add<Number>("u", options);
     }
-    fill(block, u, first_value);
+    set_first_values(block, u);
     if constexpr (requires { Kernels::add_fields(block); }) Kernels::add_fields(block);
     bind(world);
   }

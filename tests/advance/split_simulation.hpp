@@ -42,7 +42,7 @@ class SplitSimulation {
 
   SplitSimulation(const World& world, const DomainOptions& options)
       : domain(world.extent(), options) {
-    fill(domain, domain.template add<Number>("u", world.options), first_value);
+    set_first_values(domain, domain.template add<Number>("u", world.options));
     for (const Block<Backend>& block : domain.blocks()) {
       if constexpr (requires { Kernels::add_fields(block); }) Kernels::add_fields(block);
     }

@@ -9,7 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "support/grids.hpp"
+#include <limen/grid/flags.hpp>
+
+#include "support/noise.hpp"
 
 namespace limen::test {
 
@@ -86,17 +88,7 @@ class World {
   }
 
   /// The boundary that owns a cell, counted from 1; 0 for the domain and -1 for neither.
-  [[nodiscard]] int owner(Cell cell) const {
-    for (int axis = 2; axis >= 0; --axis) {
-      if (cell[axis] >= 0 && cell[axis] < size[axis]) continue;
-      const int side = sides_[2 * axis + (cell[axis] < 0 ? 0 : 1)];
-      return side == 0 ? -1 : side;
-    }
-    for (const Body& body : bodies_) {
-      if (covers(body, cell)) return body.owner;
-    }
-    return 0;
-  }
+  [[nodiscard]] int owner(Cell cell) const;
 
   /// The same with two planar arrays that the block owns.
   [[nodiscard]] World with_plain_memory() const {
@@ -153,30 +145,7 @@ class World {
 
   [[nodiscard]] int owners() const { return needs_.boundaries - (needs_.west_inlet ? 1 : 0); }
 
-  [[nodiscard]] bool covers(const Body& body, Cell cell) const {
-    Cell apart;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (needs_.thick > 0 && body.owner >= needs_.thick) {
-        // Built of pairs of cells, which the seam must not cut.
-        if (period[axis] > 1 && (cell[axis] | 1) == period[axis]) return false;
-        cell[axis] &= ~1;
-      }
-      apart[axis] = std::abs(cell[axis] - body.centre[axis]);
-      if (period[axis] > 0) apart[axis] = std::min(apart[axis], period[axis] - apart[axis]);
-    }
-    const Cell& r = body.reach;
-    switch (body.shape) {
-      case Shape::sphere:
-        return apart.x * apart.x + apart.y * apart.y + apart.z * apart.z <= r.y * r.y + 1;
-      case Shape::box:
-        return apart.x <= r.x && apart.y <= r.y && apart.z <= r.z;
-      case Shape::plate:
-        return apart[body.axis] == 0 && size[body.axis] > 1;
-      case Shape::rubble:
-        break;
-    }
-    return noise(seed_, cell, body.centre.x) < 0.1;
-  }
+  [[nodiscard]] bool covers(const Body& body, Cell cell) const;
 
   int seed_;
   Needs needs_;
@@ -184,5 +153,15 @@ class World {
   Array<int, 6> sides_{};
   std::vector<Body> bodies_;
 };
+
+inline Flag flag(int owner) { return Flag(std::to_string(owner)); }
+
+/// For the flags of a block or a domain.
+template <class AnyFlags>
+void set_owners(AnyFlags& flags, const World& world, int boundaries);
+
+/// Fills a field of a block or a domain with small noise.
+template <class Target, class Number>
+void set_first_values(const Target& target, const Field<Number>& field);
 
 }  // namespace limen::test

@@ -1,5 +1,6 @@
 limen_add_test(test_domain SOURCES advance_test.cpp domain_test.cpp
-               LIBRARIES advance_test_kernels execute_test_kernels limen::CavityD3Q19 limen::HeatInBox)
+               LIBRARIES advance_test_kernels execute_test_kernels test_worlds
+                         limen::CavityD3Q19 limen::HeatInBox)
 
 # test_ranks.py runs both under mpirun.
 if(TARGET limen::mpi)

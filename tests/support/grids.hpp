@@ -15,6 +15,8 @@
 #include <limen/grid/flags.hpp>
 #include <limen/grid/transfer.hpp>
 
+#include "support/noise.hpp"
+
 namespace limen {
 
 inline std::ostream& operator<<(std::ostream& out, Cell cell) { return out << to_string(cell); }
@@ -24,31 +26,6 @@ namespace test {
 inline const Flag fluid("fluid");
 inline const Flag wall("wall");
 inline const Selection walls_of_fluid{.boundary = wall, .domain = fluid};
-
-/// One round of SplitMix64.
-inline std::uint64_t scrambled(std::uint64_t state) {
-  state += 0x9e3779b97f4a7c15U;
-  state = (state ^ state >> 30) * 0xbf58476d1ce4e5b9U;
-  state = (state ^ state >> 27) * 0x94d049bb133111ebU;
-  return state ^ state >> 31;
-}
-
-/// A number in [0, 1) that floats hold exactly.
-inline double fraction_of(std::uint64_t bits) {
-  return static_cast<double>(bits >> 40) / (1 << 24);
-}
-
-/// A fraction that depends on its arguments alone, so that all blocks of a grid agree on it.
-inline double noise(int seed, Cell cell, int component = 0) {
-  std::uint64_t state = 0;
-  for (const int word : {seed, cell.x, cell.y, cell.z, component})
-    state = scrambled(state + static_cast<std::uint32_t>(word));
-  return fraction_of(state);
-}
-
-inline auto noisy(int seed) {
-  return [seed](Cell cell, int component) { return noise(seed, cell, component); };
-}
 
 /// A cell's periodic image, found without the runtime's arithmetic. A period of 0 is none.
 inline Cell image(Cell cell, Cell period) {
