@@ -90,7 +90,9 @@ need_python() {
   fi
   say "Installing Python packages into .venv/"
   wanted=$(requirements "$@")
-  python3 -m pip install --quiet --editable . -r /dev/stdin <<<"$wanted" >&2
+  python3 -m pip install --quiet --no-compile --editable . -r /dev/stdin <<<"$wanted" >&2
+  # pip would compile on one core, and the packages' own tests too. Like pip, pass over what fails.
+  (cd .venv && python3 -m compileall -qq -j 0 -x /tests/ lib) || true
 }
 
 # need_toolchain [EXTRA...]: all that configuring needs. A GPU toolkit is used if it is there.

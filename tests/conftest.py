@@ -1,5 +1,6 @@
 """Options and fixtures for all Python tests: long runs, back ends and the built examples."""
 
+import gc
 import json
 import os
 import subprocess
@@ -27,6 +28,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    gc.set_threshold(100_000)  # or a tenth of the time goes into searching SymPy's objects
     config.addinivalue_line("markers", "long: a validation run that only --long selects")
 
 

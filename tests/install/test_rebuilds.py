@@ -16,6 +16,8 @@ QUICK_START = take("README/limen.sh")
 FETCH = take("install/in-a-cmake-project-2.cmake")
 LINK = take("install/in-a-cmake-project-3.cmake")
 BUILD_ONCE = take("install/in-a-cmake-project.sh")
+# Looking for these takes seconds each time that an edit has CMake configure again.
+NO_COMPONENTS = "-DLIMEN_BLAS=OFF -DLIMEN_IO=OFF -DLIMEN_MPI=OFF"
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +51,7 @@ def with_pip(tmp_path_factory, repository):
     project = Project(tmp_path_factory.mktemp("pip"), "Unix Makefiles")
     printed = project.run(QUICK_START.replace("/path/to/limen", f"git+{repository.as_uri()}"))
     assert printed.endswith(STEADY)
+    project.run(f"cmake app/build {NO_COMPONENTS}")
     (project.generator_file,) = project.folder.glob("env/lib/*/site-packages/limen/print.py")
     return project
 
@@ -65,7 +68,7 @@ def with_fetch_content(tmp_path_factory, repository, with_pip):
         + FETCH.replace("/path/to/limen", f'"{repository}"')
         + LINK,
     )
-    project.run("cmake -S app -B app/build")
+    project.run(f"cmake -S app -B app/build {NO_COMPONENTS}")
     project.build()
     project.generator_file = project.folder / "app/build/_deps/limen-src/codegen/limen/print.py"
     return project
@@ -125,8 +128,7 @@ def test_a_spec_may_be_renamed_and_read_a_table(with_pip):
 def test_a_limen_that_is_built_once_serves_a_project(tmp_path, repository, with_pip):
     project = Project(tmp_path, "Ninja", runtime_of=with_pip)
     # test_package.py installs the components.
-    core = "-DLIMEN_BLAS=OFF -DLIMEN_IO=OFF -DLIMEN_MPI=OFF"
-    commands = BUILD_ONCE.replace("/path/to/limen", f"{repository} {core}")
+    commands = BUILD_ONCE.replace("/path/to/limen", f"{repository} {NO_COMPONENTS}")
     assert "not used" not in project.run(commands.replace("/opt/limen", "opt"))
 
     assert main(["init", str(tmp_path / "app")]) == 0
