@@ -30,4 +30,11 @@ LIMEN_INLINE decltype(auto) later(const Constants& k, [[maybe_unused]] int steps
   }
 }
 
+/// Constants whose clock has been read, so that several cells can share what follows from it.
+template <class Kernel, class Constants>
+LIMEN_INLINE Constants at_present(Constants k) {
+  if constexpr (traits_of<Kernel>.timed) k.clock = k.clock.read();
+  return k;
+}
+
 }  // namespace limen::detail

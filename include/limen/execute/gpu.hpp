@@ -9,7 +9,7 @@
 #include <limen/execute/executor_members.hpp>
 #include <limen/execute/gpu_in_place.hpp>
 #include <limen/execute/gpu_measure.hpp>
-#include <limen/execute/packet.hpp>
+#include <limen/execute/gpu_packet.hpp>
 #include <limen/execute/rim_order.hpp>
 
 namespace limen::detail {
@@ -20,10 +20,18 @@ inline constexpr auto threads_of = static_cast<std::uint32_t>(Kernel::traits.thr
 /// What a thread of a sweep takes.
 enum class Item : std::uint8_t { cell, cell_in_place, packet };
 
+template <class Kernel, class Number, Item Taken>
+inline constexpr int resident_of = 0;
+template <class Kernel, class Number>
+inline constexpr int resident_of<Kernel, Number, Item::packet> = Packet<Kernel, Number>::resident;
+
 template <class Kernel, class Number, Item Taken, class Source>
-__global__ __launch_bounds__(threads_of<Kernel>) void sweep_kernel(
-    const LIMEN_GRID_CONSTANT Source source, const ConstantsOf<Kernel, Number> k,
-    std::uint32_t first_unit, const UnitOrder<Source> order) {
+__global__ __launch_bounds__(
+    threads_of<Kernel>,
+    (resident_of<Kernel, Number, Taken>)) void sweep_kernel(const LIMEN_GRID_CONSTANT Source source,
+                                                            const ConstantsOf<Kernel, Number> k,
+                                                            std::uint32_t first_unit,
+                                                            const UnitOrder<Source> order) {
   await_earlier_work();
   const std::uint32_t unit = order(first_unit + blockIdx.x);
   const Slab& slab = source.work(unit);
@@ -35,8 +43,9 @@ __global__ __launch_bounds__(threads_of<Kernel>) void sweep_kernel(
     }
   }
   if constexpr (Taken == Item::packet) {
-    if (!Box{slab.first, slab.box.end}.contains(corner)) return;
-    sweep_packet<Kernel, Number>(source.job(unit), slab.box, corner, k);
+    const Cell room = slab.box.end - corner;
+    if (smaller(room.x, smaller(room.y, room.z)) > 0)
+      Packet<Kernel, Number>::sweep(source.job(unit), slab.box, corner, k);
   } else if constexpr (Taken == Item::cell_in_place) {
     InPlaceSite<Kernel, Number> site{{{source.job(unit), corner}}};
     if (slab.box.contains(corner)) Kernel::template apply<Real<Number>>(site, k);

@@ -62,10 +62,11 @@ namespace detail {
 /// The middle of one of 2^23 (float) or 2^32 equal parts of (0, 1), exactly.
 template <class Real>
 LIMEN_INLINE Real uniform_from(std::uint32_t word) {
-  // Through signed words, which every vector unit converts.
   if constexpr (sizeof(Real) == 4) {
-    return limen::fma(static_cast<Real>(static_cast<std::int32_t>(word >> 9U)), 0x1p-23F, 0x1p-24F);
+    constexpr std::uint32_t one = 0x3f800000U;
+    return __builtin_bit_cast(float, one + (word >> 9U)) - (1 - 0x1p-24F);
   } else {
+    // Through signed words, which every vector unit converts.
     const auto centred = static_cast<std::int32_t>(word ^ 0x80000000U);
     return limen::fma(static_cast<Real>(centred), 0x1p-32, 0.5 + 0x1p-33);
   }

@@ -12,20 +12,23 @@ class Weave {
  public:
   Weave() = default;
   Weave(std::uint32_t among, std::uint32_t count)
-      : among_(among), count_(count), period_(count == 0 ? 1 : among / count + 1) {}
+      : among_(among),
+        end_(among == 0 ? 0 : among + count),
+        share_(among == 0 ? 0 : static_cast<std::uint32_t>((std::uint64_t{count} << 32) / end_)) {}
 
   /// The unit whose turn it is.
   [[nodiscard]] LIMEN_INLINE std::uint32_t operator()(std::uint32_t turn) const {
-    if (turn >= among_ + count_) return turn;
-    const Divider::Result round = period_.divide(turn);
-    if (round.quotient >= count_) return turn - count_;
-    return round.remainder == 0 ? among_ + round.quotient : turn - round.quotient - 1;
+    // The top word counts the spread units before this turn, and a carry into it makes one more.
+    const std::uint64_t sum = std::uint64_t{turn} * share_ + UINT32_MAX;
+    const auto earlier = static_cast<std::uint32_t>(sum >> 32);
+    const bool spread = static_cast<std::uint32_t>(sum) + share_ < share_;
+    return turn >= end_ ? turn : spread ? among_ + earlier : turn - earlier;
   }
 
  private:
   std::uint32_t among_ = 0;
-  std::uint32_t count_ = 0;
-  Divider period_;
+  std::uint32_t end_ = 0;
+  std::uint32_t share_ = 0;  ///< Of the turns, in parts of 2^32.
 };
 
 /// Other kernels, and launches for many blocks, take their units as they are numbered.

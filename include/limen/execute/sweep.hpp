@@ -29,13 +29,9 @@ class AnySweep : public SweepLauncher<Backend> {
 /// A kernel over the interior cells of a block.
 template <class Kernel, class Number, class Backend>
 class Sweep : public detail::Typed<Kernel, Number, Backend, detail::AnySweep<Backend>> {
-  static constexpr int planes = detail::packet_planes<Kernel, Number>;
-  static constexpr Cell packet = Cell{detail::packet_length<Kernel, Number>, 1, 1} +
-                                 (planes - 1) * detail::packet_step<Kernel>;
-
  public:
   explicit Sweep(typename Kernel::template Arguments<Number> arguments)
-      : Sweep::Typed(std::move(arguments), planes > 0 ? packet : Cell{1, 1, 1}) {}
+      : Sweep::Typed(std::move(arguments), detail::packet_cells<Kernel, Number>) {}
 };
 
 }  // namespace limen
