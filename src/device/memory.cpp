@@ -1,8 +1,12 @@
+#include <sys/mman.h>
+#include <sys/mman.h>
+
 #include <cstdint>
 #include <cstring>
 #include <limen/device/device.hpp>
 #include <limen/device/memory.hpp>
 #include <limen/device/threads.hpp>
+#include <memory>
 #include <new>
 #include <string>
 
@@ -21,6 +25,17 @@ std::size_t bytes_for(std::size_t count, std::size_t element_bytes) {
   return count * element_bytes;
 }
 
+constexpr std::size_t large_bytes = 1 << 22;
+
+/// A sweep reads dozens of arrays at once, and a list jumps, so that small pages cost a sixth.
+void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 1 << 21;
+  if (bytes >= large_bytes && std::align(page, page, data, bytes) != nullptr)
+    madvise(data, bytes / page * page, MADV_HUGEPAGE);  // a refusal changes only the speed
+#endif
+}
+
 /// Large arrays are first touched by the threads that loops give them to, which places their
 /// pages on those threads' NUMA nodes.
 void zero_on_host(void* data, std::size_t bytes) {
@@ -28,8 +43,7 @@ void zero_on_host(void* data, std::size_t bytes) {
     std::memset(static_cast<std::byte*>(data) + begin, 0, static_cast<std::size_t>(end - begin));
   };
   const auto count = static_cast<std::int64_t>(bytes);
-  constexpr std::int64_t large = 1 << 22;
-  if (count < large) {
+  if (bytes < large_bytes) {
     zero(0, count);
   } else {
     detail::share_among_new_threads(count, detail::Share(zero));
@@ -44,6 +58,7 @@ void* detail::allocate_zeroed(Cpu /*space*/, std::size_t count, std::size_t elem
   if (data == nullptr) {
     throw Error("cannot allocate " + std::to_string(bytes) + " bytes of host memory");
   }
+  ask_for_huge_pages(data, bytes);
   zero_on_host(data, bytes);
   return data;
 }

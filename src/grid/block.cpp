@@ -101,16 +101,19 @@ void Block<Backend>::allocate(const std::string& name, const Element& element,
   // A row's west ghost cells end the row before, so that padding is paid once.
   const Box box = geometry().with_ghosts(field.ghost);
   const Cell n = box.size();
-  const std::int64_t unit =
-      row_alignment(geometry(), field, std::is_same_v<Backend, Gpu>) / field.element_bytes();
+  constexpr bool on_gpu = std::is_same_v<Backend, Gpu>;
+  const std::int64_t unit = row_alignment(geometry(), field, on_gpu) / field.element_bytes();
   const bool planar = options.layout == Layout::planar;
   Strides& stride = field.stride;
   stride.x = planar ? 1 : field.components;
   stride.y = rounded_up(n.x * stride.x, unit);
   stride.z = stride.y * n.y;
-  stride.component = planar ? stride.z * n.z : 1;
+  // An odd number of lines apart, a cell's components do not crowd into few sets of a CPU's cache.
+  const std::int64_t lines = stride.z * n.z / unit;
+  const std::int64_t volume = (on_gpu ? lines : lines | 1) * unit;
+  stride.component = planar ? volume : 1;
   const std::int64_t lead = rounded_up(field.ghost * stride.x, unit);
-  const std::int64_t array = lead + stride.z * n.z * (planar ? field.components : 1);
+  const std::int64_t array = lead + volume * (planar ? field.components : 1);
   const std::int64_t first = lead - stride.to({0, box.begin.y, box.begin.z});
 
   const bool two = options.streaming == Streaming::pull && (options.next || populations);

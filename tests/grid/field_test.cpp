@@ -85,6 +85,14 @@ TYPED_TEST(Fields, LiveInTheCallersMemoryWhenAdopted) {
   }
 }
 
+TEST(CpuFields, KeepTheirComponentsAnOddNumberOfLinesApart) {
+  for (const int side : {14, 15, 30}) {
+    Block<Cpu> block({side, side, side});
+    const auto f = block.add<float>("f", {.lattice = D3Q19});
+    EXPECT_EQ(block.view(f).stride.component % 32, 16) << side;
+  }
+}
+
 TEST(InPlaceFields, StayWithinTheirBytesPerCell) {
   // Only the rows are padded, so one row of 512 cells shows the cost for 512^3.
   Block<Cpu> block({512, 1, 1});
