@@ -24,6 +24,8 @@ const Caches& cpu_caches() {
   return caches;
 }
 
+bool stays_in_cores(std::int64_t bytes) { return bytes <= cpu_caches().per_core * thread_count(); }
+
 bool exceeds_caches(std::int64_t bytes) {
   return bytes > cpu_caches().shared + cpu_caches().per_core * thread_count();
 }

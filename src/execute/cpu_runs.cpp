@@ -74,6 +74,9 @@ void for_each_run(const ListRange& list, Fraction fraction, Callback<EntryRun> v
   }
 }
 
+#if defined(__AVX__) && defined(__GLIBC__)
+[[gnu::target_clones("arch=x86-64-v4", "default")]]
+#endif
 void find_places(const Entries& entries, EntryRun run, Strides stride, std::int64_t* places) {
   const std::span cells(entries.cells + run.first, run.count);
   if (entries.rows != nullptr) {

@@ -92,7 +92,8 @@ void SweepPlanner::cut_part(const BlockState& block, Part part, Rows rows,
     const Tiling for_gpu{rows == Rows::aligned && !rim ? packet_ : Cell{1, 1, 1},
                          facts_->traits.threads, shares_rows && !rim};
     cut_into_slabs(
-        box, on_gpu_ ? for_gpu : cpu_tiling(box, facts_->reads.size() + facts_->writes.size()),
+        box,
+        on_gpu_ ? for_gpu : cpu_tiling(box, facts_->reads.size() + facts_->writes.size(), rows),
         visit);
   };
   const Box interior = block.geometry.interior();

@@ -62,19 +62,21 @@ void cut_into_slabs(Box box, const Tiling& tiling, Callback<const Slab&> visit) 
   visit(slab);
 }
 
-Tiling cpu_tiling(Box box, std::size_t accesses) {
+Tiling cpu_tiling(Box box, std::size_t accesses, Rows rows) {
   constexpr int cell_bytes = 32;  // three planes of doubles are read, and one is written
   const Cell size = box.size();
   const auto plane = static_cast<int>(cpu_caches().per_core / cell_bytes);
-  const int width = std::clamp(size.x, 1, plane / 8);
+  const int width = std::clamp(size.x, 1, size.z == 1 ? plane : plane / 8);
   Cell packet{width, std::clamp(size.y, 1, plane / width), std::clamp(size.z, 1, 32)};
   // In accesses: fewer are not worth waking any thread for, and fewer not worth a packet.
   const auto cost = static_cast<std::int64_t>(std::max<std::size_t>(accesses, 1));
   if (box.count() < (1 << 17) / cost) return {size, 1};
+  // An interleaved cell brings all its values along, for which the planes beside it come back.
+  const bool thick = rows == Rows::strided;
   const std::int64_t share =
-      std::max(box.count() / (std::int64_t{16} * thread_count()), (1 << 14) / cost);
+      std::max(box.count() / (std::int64_t{thick ? 4 : 16} * thread_count()), (1 << 13) / cost);
   while (Box{{}, packet}.count() > share && packet.y * packet.z > 1) {
-    int& longer = packet.z > 1 ? packet.z : packet.y;
+    int& longer = packet.z > (thick ? packet.y : 1) ? packet.z : packet.y;
     longer = (longer + 1) / 2;
   }
   return {packet, 1};

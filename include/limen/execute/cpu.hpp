@@ -18,34 +18,21 @@ void sweep_rim(const Job<Kernel> job, Box box, const ConstantsOf<Kernel, Number>
   for_each_cell(box, [&](Cell cell) { sweep_rim_cell<Kernel, Number>(job, cell, k); });
 }
 
-/// Each thread takes its part of each slab, as a cell of a thin slab costs more than one of a
-/// thick.
-template <class Kernel, class Take>
-void for_each_unit(const OneBlock<Kernel>& source, StreamView<Cpu> stream, const Take& take) {
-  const std::int64_t threads = std::min<std::int64_t>(source.units, thread_count());
-  parallel_for(stream, threads, [&](std::int64_t thread) {
-    for (std::uint32_t first = 0; first < source.units; first += source.work(first).units) {
-      const std::int64_t units = source.work(first).units;
-      const std::int64_t part = (thread + first) % threads;  // small slabs go to different threads
-      for (std::int64_t unit = units * part / threads; unit < units * (part + 1) / threads; ++unit)
-        take(first + static_cast<std::uint32_t>(unit));
-    }
-  });
-}
-
-template <class Kernel, class Take>
-void for_each_unit(const ManyBlocks<Kernel>& source, StreamView<Cpu> stream, const Take& take) {
-  parallel_for(stream, source.units,
-               [&](std::int64_t unit) { take(static_cast<std::uint32_t>(unit)); });
-}
-
-/// Calls `take(job, list, fraction)` for each thread's fraction of each list.
+/// Calls `take(job, work, fraction)` for each thread's fraction of each slab or list. All threads
+/// share each slab, as a cell of a thin one costs more than one of a thick.
 template <class Kernel, class Take>
 void for_each_fraction(const OneBlock<Kernel>& source, const Take& take) {
   const std::int64_t threads = std::min<std::int64_t>(source.units, thread_count());
-  parallel_for(StreamView<Cpu>{}, threads, [&](std::int64_t thread) {
-    take(source.only_job, source.works[0], {thread, thread + 1, threads});
-  });
+  const auto take_own = [&source, threads, take](std::int64_t thread, std::int64_t end) {
+    for (; thread < end; ++thread) {
+      for (std::uint32_t first = 0; first < source.units; first += source.work(first).units) {
+        const std::int64_t part =
+            (thread + first) % threads;  // small slabs go to different threads
+        take(source.only_job, source.work(first), {part, part + 1, threads});
+      }
+    }
+  };
+  share_among_new_threads(threads, Share(take_own));
 }
 
 template <class Kernel, class Take>
@@ -53,10 +40,10 @@ void for_each_fraction(const ManyBlocks<Kernel>& source, const Take& take) {
   const auto take_units = [&](std::int64_t first, std::int64_t last) {
     while (first < last) {
       const auto unit = static_cast<std::uint32_t>(first);
-      const ListRange& list = source.work(unit);
-      const std::int64_t end = std::min<std::int64_t>(last - list.first_unit, list.units);
-      take(source.job(unit), list, {first - list.first_unit, end, list.units});
-      first = list.first_unit + end;
+      const Work<Kernel>& work = source.work(unit);
+      const std::int64_t end = std::min<std::int64_t>(last - work.first_unit, work.units);
+      take(source.job(unit), work, {first - work.first_unit, end, work.units});
+      first = work.first_unit + end;
     }
   };
   share_among_new_threads(source.units, Share(take_units));
@@ -68,17 +55,21 @@ struct Loops<Cpu> {
   static void run(const Source& source, const ConstantsOf<Kernel, Number>& k,
                   [[maybe_unused]] StreamView<Cpu> stream) {
     if constexpr (is_sweep<Kernel>) {
-      for_each_unit(source, stream, [&](std::uint32_t unit) {
-        const Slab& slab = source.work(unit);
-        const Cell corner = slab.corner(unit - slab.first_unit);
-        const Box box = common(slab.box, {corner, corner + slab.packet});
-        if constexpr (has_rim<Kernel>) {
-          if (is_rim(source.job(unit), slab))
-            return sweep_rim<Kernel, Number>(source.job(unit), box, k);
-        }
+      for_each_fraction(source, [&](const Job<Kernel>& job, const Slab& slab, Fraction own) {
         const std::int64_t cells = slab.box.count() / slab.units * source.units;
-        const RowSweep<Kernel, Number> sweep(source.job(unit), source.rows, k, cells);
-        sweep.run(box);
+        const RowSweep<Kernel, Number> sweep(job, source.rows, k, cells);
+        const std::int64_t end = slab.units * own.end / own.whole;
+        for (std::int64_t unit = slab.units * own.begin / own.whole; unit < end; ++unit) {
+          const Cell corner = slab.corner(static_cast<std::uint32_t>(unit));
+          const Box box = common(slab.box, {corner, corner + slab.packet});
+          if constexpr (has_rim<Kernel>) {
+            if (is_rim(job, slab)) {
+              sweep_rim<Kernel, Number>(job, box, k);
+              continue;
+            }
+          }
+          sweep.run(box);
+        }
       });
     } else {
       for_each_fraction(source, [&](const Job<Kernel>& job, const ListRange& list, Fraction own) {

@@ -19,6 +19,9 @@ struct Caches {
 };
 const Caches& cpu_caches();
 
+/// True if so many bytes, shared among the threads, fit the cores' own caches.
+bool stays_in_cores(std::int64_t bytes);
+
 /// True if so many bytes leave the caches before the next step comes back to them.
 bool exceeds_caches(std::int64_t bytes);
 

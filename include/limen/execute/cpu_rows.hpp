@@ -95,15 +95,16 @@ struct RowAddresses {
 template <class Kernel, class Number>
 class RowSweep {
  public:
-  /// `cells` is the number that all threads sweep before a result is read.
+  /// All threads together sweep `cells`. With `revisits`, the results are read again soon.
   RowSweep(const Job<Kernel>& job, Rows rows, const ConstantsOf<Kernel, Number>& k,
-           std::int64_t cells)
+           std::int64_t cells, bool revisits = false)
       : job_(job),
         k_(k),
         sources_(Sources::of(job)),
         targets_(Targets::of(job)),
         contiguous_(rows != Rows::strided),
-        streams_(writes_numbers && exceeds_caches(cells * arrays * std::int64_t{sizeof(Number)})) {
+        in_cores_(stays_in_cores(cells * cell_bytes)),
+        streams_(writes_numbers && !revisits && exceeds_caches(cells * cell_bytes)) {
     for (std::size_t w = 0; w < write_count<Kernel>; ++w) {
       const SlotAddress& slot = job.slots[Kernel::writes[w].slot];
       const auto lengths =
@@ -118,11 +119,14 @@ class RowSweep {
 
   void run(Box box) const {
     // Where vectors cannot overlap, a row's last cells follow while it is in cache.
-    repeatable_ ? take_rows(box) : for_each_row(box, [&](Box row) { take_rows(row); });
+    repeatable_ || box.size().x % wide_lanes == 0
+        ? take_rows(box)
+        : for_each_row(box, [&](Box row) { take_rows(row); });
     if (streams_) finish_streaming();
   }
 
  private:
+  using Constants = ConstantsOf<Kernel, Number>;
   using Sources = RowAddresses<Kernel, Number, Kernel::reads>;
   using Targets = RowAddresses<Kernel, Number, Kernel::writes>;
 
@@ -141,12 +145,14 @@ class RowSweep {
     return count;
   }();
 
+  static constexpr std::int64_t cell_bytes = arrays * std::int64_t{sizeof(Number)};
+
   /// Quick to compile twice, and slowed by any branch in its loop.
   static constexpr bool is_small = Kernel::reads.size() < 9;
 
   static constexpr int line = line_bytes / sizeof(Number);  ///< In cells.
   /// All arrays together have about 192 lines on their way, which covers the latency of memory.
-  static constexpr int ahead = line * std::max(192 / arrays, 4);
+  static constexpr int ahead = line * std::clamp(192 / arrays, 4, 48);
 
   static constexpr int wide_lanes = line_bytes / sizeof(Real<Number>);
 
@@ -195,11 +201,26 @@ class RowSweep {
   // A function of its own, or `omp simd` would keep an array of sites in memory.
   template <bool UnitStride>
   LIMEN_INLINE void apply(Cell row, const Sources& sources, const Targets& targets,
-                          std::int64_t from, std::int64_t to, const ConstantsOf<Kernel, Number>& k,
+                          std::int64_t from, std::int64_t to, const Constants& k,
                           Floats* floats = nullptr, int lane = 0) const {
     Site<UnitStride> site{
         {job_, {static_cast<int>(from), row.y, row.z}}, sources, targets, from, to, floats, lane};
     Kernel::template apply<Real<Number>>(site, k);
+  }
+
+  template <int Lanes>
+  LIMEN_INLINE void take_vector(Cell row, const Sources& sources, const Targets& targets,
+                                std::int64_t from, std::int64_t to, const Constants& k) const {
+    Floats floats;
+    sources.for_each_of_halves([&](int i, const auto* values) LIMEN_INLINED {
+      Halves<Lanes>::widen(values + from, floats.read[i].begin());
+    });
+    LIMEN_SIMD
+    for (int lane = 0; lane < Lanes; ++lane)
+      apply<true>(row, sources, targets, from + lane, to + lane, k, &floats, lane);
+    targets.for_each_of_halves([&](int i, auto* values) LIMEN_INLINED {
+      Halves<Lanes>::narrow(floats.written[i].begin(), values + to);
+    });
   }
 
   /// The end of a row's whole lines before `limit`, or 0. Streaming only a few would not pay.
@@ -226,60 +247,57 @@ class RowSweep {
     const int streamed =
         end_of_streaming(box.begin.x, whole == box.end.x ? whole : box.end.x - Lanes, box.end.x);
     const int end = repeatable_ ? box.end.x : whole;
+    if (is_small && in_cores_) {
+      for_each_row(box, [&](Box row) LIMEN_INLINED { take_row<Lanes>(row.begin, end, false, k); });
+      return end;
+    }
     for_each_row(box, [&](Box row) LIMEN_INLINED {
-      row_of_vectors<Lanes>(row.begin, streamed, whole, end, k);
+      if (streamed > 0) stream_row<Lanes>(row.begin, streamed, end, k);
+      row.begin.x = std::max(row.begin.x, streamed);
+      if (row.begin.x < end)
+        take_row<Lanes>(row.begin, end, streamed == 0 && (is_small || !in_cores_), k);
     });
     return end;
   }
 
-  /// Along x come streamed lines, then whole vectors, then one that overlaps them.
   template <int Lanes>
-  LIMEN_INLINE void row_of_vectors(Cell first, int streamed, int whole, int end,
-                                   const ConstantsOf<Kernel, Number>& k) const {
+  LIMEN_INLINE static bool ends_line(std::int64_t x) {
+    return Lanes == line || (x & (line - Lanes)) == line - Lanes;
+  }
+
+  template <int Lanes>
+  LIMEN_INLINE void take_row(Cell first, int end, bool prefetches, const Constants& k) const {
+    const Sources sources = sources_.moved(job_, first.y, first.z);
+    const Targets targets = targets_.moved(job_, first.y, first.z);
+    const auto prefetch = [&](std::int64_t x) LIMEN_INLINED {
+      sources.prefetch(x + ahead);
+      targets.prefetch(x + ahead);
+    };
+    for (std::int64_t next = first.x; next < end; next += Lanes) {
+      const std::int64_t x = std::min<std::int64_t>(next, end - Lanes);
+      take_vector<Lanes>(first, sources, targets, x, x, k);
+      if (prefetches && ends_line<Lanes>(next)) prefetch(x);
+    }
+    if (prefetches) prefetch(end | (line - 1));  // the ghost cells' line belongs to no vector
+  }
+
+  /// Sends the lines before `last` past the caches, and asks for those from there to `end`.
+  template <int Lanes>
+  LIMEN_INLINE void stream_row(Cell first, int last, int end, const Constants& k) const {
     const Sources sources = sources_.moved(job_, first.y, first.z);
     const Targets targets = targets_.moved(job_, first.y, first.z);
     alignas(line_bytes) std::array<std::array<Number, line>, write_count<Kernel>> results;
     Targets staging;
     for (std::size_t w = 0; w < results.size(); ++w) staging.first[w] = results[w].data();
 
-    for (int x = streamed; streamed > 0 && x < end; x += line) targets.prefetch(x);
-
-    const auto take = [&](int begin, int last, bool staged) LIMEN_INLINED {
-      const Targets& to = staged ? staging : targets;
-      const std::int64_t mask = staged ? line - 1 : -1;
-      for (std::int64_t x = begin; x < last; x += Lanes) {
-        const bool ends_line = Lanes == line || (x & (line - Lanes)) == line - Lanes;
-        if (ends_line) sources.prefetch(x + ahead);
-        if (ends_line && !staged && streamed == 0) targets.prefetch(x + ahead);
-        Floats floats;
-        sources.for_each_of_halves([&](int i, const auto* row) LIMEN_INLINED {
-          Halves<Lanes>::widen(row + x, floats.read[i].begin());
-        });
-        LIMEN_SIMD
-        for (int lane = 0; lane < Lanes; ++lane) {
-          apply<true>(first, sources, to, x + lane, (x & mask) + lane, k, &floats, lane);
-        }
-        to.for_each_of_halves([&](int i, auto* row) LIMEN_INLINED {
-          Halves<Lanes>::narrow(floats.written[i].begin(), row + (x & mask));
-        });
-        if (!staged || !ends_line) continue;
-        for (std::size_t w = 0; w < results.size(); ++w) {
-          stream_line(static_cast<Number*>(targets.first[w]) + x + Lanes - line, results[w].data());
-        }
-      }
-    };
-    // Streamed lines, whole vectors and the last one share a loop, so that it is compiled once.
-    int next = first.x;
-    if (is_small && next < streamed) take(std::exchange(next, streamed), streamed, true);
-    while (next < end) {
-      const bool staged = !is_small && next < streamed;
-      const int begin = next < whole ? next : end - Lanes;
-      next = staged ? streamed : next < whole ? whole : end;
-      take(begin, next, staged);
+    for (int x = last; x < end; x += line) targets.prefetch(x);
+    for (std::int64_t x = first.x; x < last; x += Lanes) {
+      if (ends_line<Lanes>(x)) sources.prefetch(x + ahead);
+      take_vector<Lanes>(first, sources, staging, x, x & (line - 1), k);
+      for (std::size_t w = 0; ends_line<Lanes>(x) && w < results.size(); ++w)
+        stream_line(static_cast<Number*>(targets.first[w]) + x + Lanes - line, results[w].data());
     }
-    // The line of the ghost cells, which belongs to no vector.
-    sources.prefetch((whole | (line - 1)) + ahead);
-    if (streamed == 0) targets.prefetch((whole | (line - 1)) + ahead);
+    for (int x = last; x <= end; x += line) sources.prefetch(x + ahead);
   }
 
 #ifdef __AVX__
@@ -304,16 +322,24 @@ class RowSweep {
     for_each_row(box, [&](Box row) LIMEN_INLINED {
       const Sources sources = sources_.moved(job_, row.begin.y, row.begin.z);
       const Targets targets = targets_.moved(job_, row.begin.y, row.begin.z);
-      for (int x = row.begin.x; x < row.end.x; ++x)
-        apply<false>(row.begin, sources, targets, x, x, k);
+      if constexpr (is_small) {
+        for (int x = row.begin.x; x < row.end.x; ++x)
+          apply<false>(row.begin, sources, targets, x, x, k);
+      } else {
+        // There is enough arithmetic to pay for filling vectors value by value.
+        LIMEN_SIMD
+        for (int x = row.begin.x; x < row.end.x; ++x)
+          apply<false>(row.begin, sources, targets, x, x, k);
+      }
     });
   }
 
   Job<Kernel> job_;
-  ConstantsOf<Kernel, Number> k_;
+  Constants k_;
   Sources sources_;
   Targets targets_;
   bool contiguous_;
+  bool in_cores_;           ///< A prefetch would only take lines from the next thread.
   bool streams_;            ///< Results go past the caches, in whole lines.
   bool repeatable_ = true;  ///< A cell may be swept twice, as nothing that is read is written.
 };

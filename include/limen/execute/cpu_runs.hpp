@@ -13,14 +13,14 @@ namespace limen::detail {
 
 /// Entries that follow each other in a segment.
 struct EntryRun {
-  static constexpr std::uint32_t longest = 512;
+  static constexpr std::uint32_t longest = 1024;
 
   int direction = 0;
   std::uint32_t first = 0;
   std::uint32_t count = 0;
 };
 
-/// From `begin / whole` to `end / whole` of a list.
+/// From `begin / whole` to `end / whole` of a list or a slab.
 struct Fraction {
   std::int64_t begin = 0;
   std::int64_t end = 1;

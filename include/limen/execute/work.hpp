@@ -46,7 +46,7 @@ void cut_into_slabs(Box box, const Tiling& tiling, Callback<const Slab&> visit);
 
 /// Packets that keep a stencil's rows in cache, and are enough for all threads. `accesses` counts
 /// a cell's loads and stores.
-Tiling cpu_tiling(Box box, std::size_t accesses);
+Tiling cpu_tiling(Box box, std::size_t accesses, Rows rows);
 
 /// One array per number of the payload, or one value of each for all entries.
 struct PayloadArrays {
