@@ -90,7 +90,7 @@ struct StreamingShape {
   }
   [[nodiscard]] constexpr int in_lines(int values) const {
     const int line = line_bytes / value_bytes;
-    return (values + line - 1) / line * line;
+    return pieces(values, line) * line;
   }
   [[nodiscard]] constexpr std::ptrdiff_t bytes(int rows) const {
     return std::ptrdiff_t{begin(steps, rows)} * value_bytes;

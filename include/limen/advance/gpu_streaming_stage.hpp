@@ -55,8 +55,8 @@ struct Stage {
   static constexpr int begin_per_row =
       streaming_shape<Spec, Number>.begin(S, 1) - begin_with_no_rows;
 
-  static constexpr std::uint32_t in_row_before = read_in_row<Spec, Number, -1>;
-  static constexpr std::uint32_t in_row_after = read_in_row<Spec, Number, 1>;
+  static constexpr std::uint32_t in_row_before = streaming_shape<Spec, Number>.in_row_before;
+  static constexpr std::uint32_t in_row_after = streaming_shape<Spec, Number>.in_row_after;
 
   Number* column;
   int z;
