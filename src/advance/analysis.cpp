@@ -108,9 +108,12 @@ Analysis::Analysis(const Participants& kernels, const BlockState& block)
   field = kernels[0].fields[static_cast<std::size_t>(evolution.slot)];
   in_place = block.find(field).streaming != Streaming::pull;
   owned = block.find(field).memory != nullptr;
+  could_be_in_place = streams();
   // Boundaries keep their order, so those before a list are lists too.
   for (std::size_t k = 1; k < kernels.size(); ++k) {
     marked |= sets_anew(kernels[k].facts->traits) && !kernels[k].idle;
+    could_be_in_place &=
+        kernels[k].idle || link_use_of(*kernels[k].facts, evolution.lattice).in_place;
     std::string why = why_list(*this, kernels, block, kernels[k]);
     if (why.empty()) continue;
     why_lists = std::move(why);

@@ -21,6 +21,7 @@ struct Analysis {
   Evolution evolution;
   std::string field;  ///< The one that evolves.
   bool in_place = false;
+  bool could_be_in_place = false;  ///< It pulls populations, and no boundary reads others.
   bool marked = false;  ///< A plain stencil has boundary cells that change from step to step.
   bool owned = false;   ///< By the block.
 

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <limen/advance/cpu_tiles.hpp>
 #include <limen/device/device.hpp>
 #include <limen/device/error.hpp>
 #include <limen/device/graph.hpp>
@@ -32,7 +33,7 @@ Course<Backend>::Course(const Stepper<Backend>& stepper, const Block<Backend>& w
 template <class Backend>
 Tiles Course<Backend>::tiles(Box stored, bool several_steps, int index, int count) const {
   const bool late = index >= count - count / 16;
-  TileRequest request{geometry_, several_steps, analysis_.marked, count, late};
+  TileRequest request{geometry_, several_steps, analysis_.marked, count, late, one_array_};
   if (std::is_same_v<Backend, Gpu>) request.geometry.size = stored.size();
   return stepper_->tiles(request);
 }
@@ -56,6 +57,11 @@ void Course<Backend>::build_maps() {
     if (!error.status().out_of_memory()) throw;
     maps_ = std::make_unique<Maps<Backend>>();
     maps_->obstacle = "there is no memory left for a map of its boundaries";
+  }
+  if constexpr (std::is_same_v<Backend, Cpu>) {
+    one_array_ = several_.steps > 1 && maps_->obstacle.empty() && analysis_.could_be_in_place &&
+                 suits_one_array(maps_->map, geometry_.size);
+    if (one_array_) several_ = tiles(geometry_.interior(), true);
   }
 }
 

@@ -85,6 +85,7 @@ class Course {
   std::unique_ptr<Maps<Backend>> maps_;
   Tiles single_;
   Tiles several_;
+  bool one_array_ = false;  ///< As in TileRequest.
 };
 
 }  // namespace limen::detail

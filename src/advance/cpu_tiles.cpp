@@ -9,12 +9,14 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include <limen/device/threads.hpp>
+#include <limen/device/loops.hpp>
 #include <limen/execute/cpu_caches.hpp>
 
 namespace limen::detail {
@@ -180,19 +182,23 @@ class Wavefronts {
 
 }  // namespace
 
-Tiles choose_cpu_tiles(const Geometry& geometry, std::size_t cell_bytes, int reach,
-                       bool several_steps) {
+Tiles choose_cpu_tiles(const TileRequest& request, std::size_t cell_bytes, int reach) {
+  const Geometry& geometry = request.geometry;
+  const bool several_steps = request.several_steps;
   constexpr int most_steps = 25;  // by then, memory no longer limits the speed
   const Cell size = geometry.dimensions == 3 ? geometry.size : marching<2>(geometry.size);
   const std::int64_t bytes = geometry.interior().count() * static_cast<std::int64_t>(cell_bytes);
   const auto threads =
       static_cast<int>(std::clamp<std::int64_t>(bytes / least_bytes_per_thread, 1, thread_count()));
 
-  // A front holds `reach` planes of a strip for each step, and one more, in both arrays.
+  // Within one array, vectors cannot overlap to take a row's last cells. Only memory is slower.
+  const bool one_array =
+      request.one_array && several_steps && (size.x % 8 == 0 || exceeds_caches(2 * bytes));
+  // A front holds `reach` planes of a strip for each step, and one more, in each array.
   const Caches& caches = cpu_caches();
   const std::int64_t room = caches.per_core + caches.shared / std::max(2 * threads, 3);
   const std::int64_t rows_in_cache =
-      room / (static_cast<std::int64_t>(cell_bytes) * 2 * size.x * reach);
+      room / (static_cast<std::int64_t>(cell_bytes) * (one_array ? 1 : 2) * size.x * reach);
   // A strip's edges come from memory at each step, so it should be higher than the pass is long.
   const auto affordable =
       std::max(static_cast<std::int64_t>(std::sqrt(0.5 * static_cast<double>(rows_in_cache))),
@@ -208,10 +214,31 @@ Tiles choose_cpu_tiles(const Geometry& geometry, std::size_t cell_bytes, int rea
       if (const auto count = cut_into(tiles, size, 2 * reach * steps)) {
         const auto rows =
             static_cast<int>(std::clamp<std::int64_t>(rows_in_cache / (steps + 1), 1, size.y));
-        return {.steps = steps, .rows = rows, .count = *count};
+        return {.steps = steps, .rows = rows, .count = *count, .one_array = one_array};
       }
     }
   }
+}
+
+bool suits_one_array(const LinkMap& map, Cell size) {
+  constexpr int shortest_mean_run = 24;
+  const std::int64_t rows = std::int64_t{size.y} * size.z;
+  std::atomic<std::int64_t> runs{rows};
+  std::atomic<bool> open{false};
+  parallel_for(StreamView<Cpu>{}, map.words == nullptr ? 0 : rows, [&](std::int64_t row) {
+    const std::uint32_t* const words = map.words + row * size.x;
+    int breaks = 0;
+    for (int x = 0; x < size.x; ++x) {
+      breaks += x > 0 && words[x] == LinkMap::solid && words[x - 1] != LinkMap::solid ? 1 : 0;
+      if (!LinkMap::has_record(words[x])) continue;
+      const LinkMap::Row* const record = map.record(words[x]);
+      if (std::ranges::contains(std::span(record + 1, std::popcount(record->head.links)), 0U,
+                                [](const LinkMap::Row& link) { return link.item.kernel; }))
+        open = true;
+    }
+    if (breaks > 0) runs += breaks;
+  });
+  return !open && runs * shortest_mean_run <= rows * size.x;
 }
 
 void for_each_tile(const PassShape& pass, int dimensions, int reach, Callback<Box, int> advance) {

@@ -13,14 +13,15 @@
 #include <limen/device/error.hpp>
 #include <limen/device/event.hpp>
 #include <limen/device/graph.hpp>
+#include <limen/execute/cpu_caches.hpp>
 
 #include "course.hpp"
 #include "domain_course.hpp"
 
 namespace limen::detail {
 
-/// Below this many bytes of fields, a step is about as short as its launches, and runs from cache.
-inline constexpr std::int64_t small_bytes = std::int64_t{64} << 20;
+/// With so few bytes of fields, a step is about as short as its launches, and runs from cache.
+inline bool is_small(std::int64_t bytes) { return bytes < std::int64_t{64} << 20; }
 inline constexpr int passes_per_graph = 24;
 
 inline bool same_set_up(const Participants& a, const Participants& b) {
@@ -61,15 +62,15 @@ std::string label_of(const Domain<Backend>& domain) {
   return "the domain of size " + to_string(domain.grid());
 }
 
-template <class Target>
-bool is_small(const Target& target, const Participant& sweep) {
+/// Whether `fits(bytes)` holds for the sweep's fields on every rank.
+template <class Target, class Fits>
+bool fits_everywhere(const Target& target, const Participant& sweep, const Fits& fits) {
   std::int64_t bytes = 0;
   for (const SlotFacts& slot : sweep.facts->slots)
     bytes += std::int64_t{slot.element->bytes} * slot.element->parts * slot.use.components;
   std::int64_t cells = 0;
   for (const auto& block : blocks_of(target)) cells += block.interior().count();
-  return std::cmp_less(ranks_of(target).largest(static_cast<std::uint64_t>(bytes * cells)),
-                       small_bytes);
+  return ranks_of(target).sum(fits(bytes * cells) ? 0 : 1) == 0;
 }
 
 /// What a launch depends on, beside the step's parity.
@@ -112,7 +113,8 @@ class Run {
       : owner_(target.state()),
         now_(now),
         forms_(forms_of(target)),
-        small_(is_small(target, now.kernels[0])),
+        small_(fits_everywhere(target, now.kernels[0], is_small)),
+        in_cores_(fits_everywhere(target, now.kernels[0], stays_in_cores)),
         course_(stepper, target, now.kernels) {}
 
   [[nodiscard]] bool expired() const { return owner_.expired(); }
@@ -209,8 +211,8 @@ class Run {
     const bool streams = course_.analysis().streams();
     if (streams && course_.obstacle(Schedule::fused).empty()) schedule = Schedule::fused;
     // A GPU is faster with lists than with tiles whose boundary cells change.
-    const bool tiles_pay =
-        std::is_same_v<Backend, Gpu> ? !small_ && !course_.analysis().marked : !small_ || streams;
+    const bool tiles_pay = std::is_same_v<Backend, Gpu> ? !small_ && !course_.analysis().marked
+                                                        : !small_ || (streams && !in_cores_);
     if (tiles_pay && course_.obstacle(Schedule::tiled).empty()) schedule = Schedule::tiled;
     return described(schedule, std::string("it suits this scheme on a ") +
                                    (small_ ? "small" : "large") + " block, until a trial" +
@@ -260,6 +262,7 @@ class Run {
   Snapshot now_;
   std::vector<std::pair<Streaming, bool>> forms_;
   bool small_;
+  bool in_cores_;
   bool captured_ = false;  ///< A caller's graph may use the maps.
   std::conditional_t<std::is_same_v<Target, Block<Backend>>, Course<Backend>, DomainCourse<Backend>>
       course_;

@@ -19,6 +19,13 @@ TYPED_TEST(Schedules, AgreeIn2DWithHalfPrecisionAndFreeSlip) {
 TYPED_TEST(Schedules, AgreeWithMovingWallsInDoublePrecision) {
   try_random_worlds<CavityCase, TypeParam>();
 }
+// The CPU takes such rows through pairs of steps within one array, unless a side is open.
+TYPED_TEST(Schedules, AgreeOnRowsOfWholeVectors) {
+  for (int seed = 0; seed < std::min(seed_count(), 12); ++seed) {
+    const World world(seed, CavityCase<Cpu>::needs, {40 + seed % 2 * 8, 1 + seed, 2 + seed % 5 * 3});
+    expect_the_bits_of_plain_steps<CavityCase, TypeParam>(seed % 3 == 1 ? world.with_an_open_side() : world);
+  }
+}
 TYPED_TEST(Schedules, AgreeOnHeatWithHeldCells) { try_random_worlds<BoxCase, TypeParam>(); }
 // A GPU's tiles have a loop of their own for planes with no body and no ghost plane near.
 TYPED_TEST(Schedules, AgreeOnHeatInAnEmptyBox) {
@@ -150,6 +157,25 @@ TYPED_TEST(Schemes, FollowTheirKernelsToAFieldThatIsAddedAndMoved) {
     checksums.push_back(sum);
   }
   EXPECT_THAT(checksums, ::testing::Each(checksums[0]));
+}
+
+TEST(CpuTiles, TakePairsOfStepsWithinOneArrayUnlessASideIsOpen) {
+  const auto touches_the_other_array = [](const World& world) {
+    Simulation<CavityCase, Cpu> run(world);
+    const auto other_array = [&] {
+      run.block.end_step();
+      const std::uint64_t sum = checksum(run.block, run.u);
+      run.block.end_step();
+      return sum;
+    };
+    const std::uint64_t before = other_array();
+    run.scheme.set_schedule(Schedule::tiled);
+    run.scheme.advance(run.block, 2);
+    return other_array() != before;
+  };
+  const World closed = World(0, CavityCase<Cpu>::needs, {48, 7, 6}).without_bodies();
+  EXPECT_FALSE(touches_the_other_array(closed));
+  EXPECT_TRUE(touches_the_other_array(closed.with_an_open_side()));
 }
 
 #if LIMEN_HAS_GPU

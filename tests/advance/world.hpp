@@ -105,6 +105,14 @@ class World {
     return empty;
   }
 
+  /// No boundary has the ghost cells of its last side, which only two arrays allow on a lattice.
+  [[nodiscard]] World with_an_open_side() const {
+    World open = with_plain_memory();
+    open.period[needs_.dimensions - 1] = 0;
+    open.sides_[2 * needs_.dimensions - 1] = 0;
+    return open;
+  }
+
   /// Enough for a GPU's tiles, which take three steps on a lattice and else up to twice four, and
   /// for a single step after them.
   [[nodiscard]] int steps_of_each_kind() const { return needs_.lattice == Stencil{} ? 9 : 4; }

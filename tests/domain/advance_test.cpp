@@ -55,6 +55,18 @@ TYPED_TEST(Splits, AgreeWhereTheExchangeIsHiddenBehindAPass) {
   }
 }
 
+// With their halos, these blocks have rows that the CPU takes within one array.
+TYPED_TEST(Splits, AgreeOnRowsOfWholeVectors) {
+  constexpr Needs walls_and_inlet{.boundaries = 2, .lattice = D3Q19};
+  for (int seed = 0; seed < std::min(seed_count(), 6); ++seed) {
+    World world(seed, walls_and_inlet, {seed % 2 == 0 ? 72 : 64, 16, 5});
+    world.period.x = seed % 2 == 0 ? 0 : world.size.x;
+    world = seed == 4 ? world.with_an_open_side() : world.with_plain_memory();
+    expect_the_bits_of_one_block<TunnelCase, TypeParam>(
+        world, {.ranks = all_ranks(), .blocks = {2, 2, 2}, .periodic = world.where().periodic});
+  }
+}
+
 // Between the passes of a call, a GPU's tiles do the copies across faces, if the blocks are alike.
 TYPED_TEST(Splits, AgreeWhereTilesStoreTheImagesOfTheirFaces) {
   if (std::is_same_v<TypeParam, Cpu>) GTEST_SKIP() << "only a GPU's tiles do";

@@ -50,7 +50,7 @@ class StreamingRows {
     const bool has_links = pass_.map.words != nullptr;
     if (pass_.period != Cell{}) for_each_row(rows, [&](Box row) { pull_images(row); });
     if (has_links) for_each_row(rows, [&](Box row) { apply_links(row); });
-    if (!has_links || !pass_.in_place) return sweep.run(rows);
+    if (!has_links || !pass_.in_place || !has_solid(rows)) return sweep.run(rows);
 
     // In place, a solid cell would overwrite the populations that its neighbours' links read.
     for_each_row(rows, [&](Box row) {
@@ -66,6 +66,12 @@ class StreamingRows {
  private:
   [[nodiscard]] const std::uint32_t* words_of(Box row) const {
     return pass_.map.words + Box{{}, pass_.size}.index_of({0, row.begin.y, row.begin.z});
+  }
+
+  /// A pass takes whole rows of one plane, whose words follow each other.
+  [[nodiscard]] bool has_solid(Box rows) const {
+    const std::uint32_t* const words = words_of(rows);
+    return std::count(words, words + rows.count(), LinkMap::solid) > 0;
   }
 
   void pull_images(Box row) const {
@@ -248,8 +254,7 @@ struct PassLoops<Cpu> {
     constexpr Evolution field = evolution<Spec, Number>;
     constexpr std::size_t bytes =
         sizeof(Stored<KernelOf<Spec, 0>, Number, field.slot>) * field.components;
-    return choose_cpu_tiles(request.geometry, bytes, (request.marked ? 2 : 1) * reach<Spec, Number>,
-                            request.several_steps);
+    return choose_cpu_tiles(request, bytes, (request.marked ? 2 : 1) * reach<Spec, Number>);
   }
 
   template <class Spec, class Number>
@@ -259,24 +264,22 @@ struct PassLoops<Cpu> {
     using Step = std::conditional_t<field.form == Evolution::Form::streaming,
                                     StreamingRows<Spec, Number>, StencilRows<Spec, Number>>;
 
-    // Within a pass, a step finds the results of the one before in cache.
-    const std::int64_t cells = pass.tiles.steps == 1 ? Box{{}, pass.size}.count() : 0;
-    // The steps from -1 on. Without a clock, they take turns at two forms.
-    const int count = Pass<Spec, Number>::timed ? pass.tiles.steps + 1 : 2;
+    // Without a clock, the steps from -1 on take turns at two forms.
+    const bool alike = !Pass<Spec, Number>::timed && !pass.tiles.one_array;
     std::vector<std::pair<Step, RowSweep<Sweep, Number>>> forms;
-    forms.reserve(static_cast<std::size_t>(count));
-    Pass<Spec, Number> own = pass;
-    own.skip(-1);
-    for (Job<Sweep>& job = own.template member<0>().job; std::ssize(forms) < count; own.skip(1)) {
-      // The field and its .next change places.
-      std::swap(job.slots[field.slot], job.slots[field.slot + 1]);
-      auto* const places = job.places.begin() + places_before<Sweep, field.slot>;
-      std::swap_ranges(places, places + field.lattice.size, places + field.lattice.size);
+    const int end = alike ? 1 : pass.tiles.steps;
+    const std::int64_t cells = Box{{}, pass.size}.count();
+    forms.reserve(static_cast<std::size_t>(end) + 1);
+    for (int step = -1; step < end; ++step) {
+      const Pass<Spec, Number> own = at_step(pass, step);
+      const auto& sweep = own.template member<0>();
+      // After steps within one array, the other one is not in cache.
+      const bool revisits = pass.tiles.steps > 1 && (!pass.tiles.one_array || own.in_place);
       forms.emplace_back(std::piecewise_construct, std::tie(own),
-                         std::tie(job, pass.rows, own.template member<0>().constants, cells));
+                         std::tie(sweep.job, pass.rows, sweep.constants, cells, revisits));
     }
     const auto form = [&](int step) -> const auto& {
-      return forms[static_cast<std::size_t>(Pass<Spec, Number>::timed ? step + 1 : (step + 1) % 2)];
+      return forms[static_cast<std::size_t>(alike ? (step + 1) % 2 : step + 1)];
     };
     const auto advance = [&](Box rows, int step) {
       form(step).first.advance(form(step).second, rows);
@@ -296,6 +299,29 @@ struct PassLoops<Cpu> {
   }
 
  private:
+  /// The pass with the addresses and constants of one of its steps.
+  template <class Spec, class Number>
+  static Pass<Spec, Number> at_step(Pass<Spec, Number> pass, int step) {
+    constexpr Evolution field = evolution<Spec, Number>;
+    constexpr int size = field.lattice.size;
+    auto& job = pass.template member<0>().job;
+    std::int64_t* const from = job.places.begin() + places_before<KernelOf<Spec, 0>, field.slot>;
+    std::int64_t* const to = from + size;
+    pass.skip(step);
+    if (pass.tiles.one_array && step < pass.tiles.steps / 2 * 2) {
+      // The first step of a pair leaves each population where it has pulled the opposite one from.
+      pass.in_place = true;
+      job.slots[field.slot + 1] = job.slots[field.slot];
+      const Strides& stride = job.slots[field.slot].stride;
+      for (int q = 0; q < size; ++q)
+        to[q] = stride.to(field.lattice.offset(q)) + from[field.lattice.opposite(q)];
+    } else if (step % 2 != 0) {
+      std::swap(job.slots[field.slot], job.slots[field.slot + 1]);
+    }
+    if (step % 2 != 0) std::swap_ranges(from, to, to);
+    return pass;
+  }
+
   template <class Spec, class Number>
   static constexpr int reach =
       slot_facts<KernelOf<Spec, 0>, Number>[evolution<Spec, Number>.slot].reach;

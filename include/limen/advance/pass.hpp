@@ -25,9 +25,10 @@ LIMEN_INLINE constexpr Cell marching(Cell cell) {
 struct TileRequest {
   Geometry geometry;  ///< Its size is that of the cells to store.
   bool several_steps = false;
-  bool marked = false;   ///< The pass will have MarkedCells.
-  int side_by_side = 1;  ///< How many such passes share the device.
-  bool late = false;     ///< It is among the last of many, whose end all wait for.
+  bool marked = false;     ///< The pass will have MarkedCells.
+  int side_by_side = 1;    ///< How many such passes share the device.
+  bool late = false;       ///< It is among the last of many, whose end all wait for.
+  bool one_array = false;  ///< Its boundaries and their map allow Tiles::one_array.
 };
 
 /// How a pass is cut up.
@@ -41,6 +42,8 @@ struct Tiles {
   /// So that the pass does not end with the slow tiles where two boundaries meet.
   bool last_strip_first = false;
   std::size_t shared_bytes = 0;
+  /// The CPU takes pairs of steps within the first array, which halves what its caches must hold.
+  bool one_array = false;
 };
 
 /// What a pass is, whatever its kernels.
