@@ -87,7 +87,7 @@ endfunction()
 # Precompiles headers under LIMEN_JOIN_SOURCES, for targets that have the same flags.
 function(limen_add_headers name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LIBRARIES;OPTIONS")
-  if(NOT LIMEN_JOIN_SOURCES)
+  if(NOT LIMEN_JOIN_SOURCES OR CMAKE_DISABLE_PRECOMPILE_HEADERS)
     return()
   endif()
   set(source "${PROJECT_BINARY_DIR}/joined/${name}.cpp")
