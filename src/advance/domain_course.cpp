@@ -269,7 +269,9 @@ void DomainCourse<Backend>::pass(const Way& way, const Round& round, const Domai
   round.exchange.start(leg.ahead > 0, leg.images_stored, stream);
   const std::span<const FaceImages> images = round.exchange.face_images();
   const auto run = [&](const std::vector<Piece>& pieces) {
-    lanes_.spread(pieces.size(), stream, [&](std::size_t k, StreamView<Backend> lane) {
+    int lanes = 1;
+    for (const Piece& piece : pieces) lanes = std::max(lanes, piece.tiles.lanes);
+    lanes_.spread(pieces.size(), lanes, stream, [&](std::size_t k, StreamView<Backend> lane) {
       Piece piece = pieces[k];
       piece.tiles.steps = leg.steps;
       const BlockState& block = *domain.blocks()[piece.block].state();

@@ -46,6 +46,9 @@ Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const G
       // Beside other passes, a slow end costs nothing.
       const bool last_strip_first = kernel.shares_halos && request.side_by_side == 1;
       best = {kernel.steps, rows, chunk, count, strip_bits, last_strip_first, bytes};
+      if (kernel.shares_halos)
+        best.lanes = static_cast<int>(
+            std::clamp<std::int64_t>(2 * at_once / Box{{}, count}.count(), 3, most_lanes));
     }
   }
   return best;

@@ -31,6 +31,8 @@ struct TileRequest {
   bool one_array = false;  ///< Its boundaries and their map allow Tiles::one_array.
 };
 
+inline constexpr int most_lanes = 8;
+
 /// How a pass is cut up.
 struct Tiles {
   int steps = 0;  ///< 0 if the device has no room for a tile.
@@ -42,6 +44,8 @@ struct Tiles {
   /// So that the pass does not end with the slow tiles where two boundaries meet.
   bool last_strip_first = false;
   std::size_t shared_bytes = 0;
+  /// So many such passes keep a GPU busy. More at once would push their halos out of its cache.
+  int lanes = most_lanes;
   /// The CPU takes pairs of steps within the first array, which halves what its caches must hold.
   bool one_array = false;
 };
