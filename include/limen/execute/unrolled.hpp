@@ -42,7 +42,8 @@ LIMEN_INLINE constexpr int set_bit(std::uint32_t mask, int n) {
 // Compilers optimise an inlined body anew at each level of calls, so these nest as little as they
 // can.
 template <std::uint32_t Mask, class Body, int... I>
-LIMEN_INLINE void for_each_bit([[maybe_unused]] const Body& body, std::integer_sequence<int, I...> /*i*/) {
+LIMEN_INLINE void for_each_bit([[maybe_unused]] const Body& body,
+                               std::integer_sequence<int, I...> /*i*/) {
   (body(std::integral_constant<int, set_bit(Mask, I)>{}), ...);
 }
 
@@ -69,7 +70,7 @@ LIMEN_INLINE void with_bit([[maybe_unused]] int bit, const Body& body) {
   if constexpr (bit_count<Mask> == 1) {
     body(std::integral_constant<int, set_bit(Mask, 0)>{});
   } else {
-    constexpr std::uint32_t lower = (1U << fork_of<Mask>) - 1;
+    constexpr std::uint32_t lower = (1U << fork_of<Mask>)-1;
     if (bit < fork_of<Mask>) {
       with_bit<Mask & lower>(bit, body);
     } else {
