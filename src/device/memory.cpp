@@ -1,5 +1,4 @@
 #include <sys/mman.h>
-#include <sys/mman.h>
 
 #include <cstdint>
 #include <cstring>

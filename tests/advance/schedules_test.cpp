@@ -22,8 +22,10 @@ TYPED_TEST(Schedules, AgreeWithMovingWallsInDoublePrecision) {
 // The CPU takes such rows through pairs of steps within one array, unless a side is open.
 TYPED_TEST(Schedules, AgreeOnRowsOfWholeVectors) {
   for (int seed = 0; seed < std::min(seed_count(), 12); ++seed) {
-    const World world(seed, CavityCase<Cpu>::needs, {40 + seed % 2 * 8, 1 + seed, 2 + seed % 5 * 3});
-    expect_the_bits_of_plain_steps<CavityCase, TypeParam>(seed % 3 == 1 ? world.with_an_open_side() : world);
+    const World world(seed, CavityCase<Cpu>::needs,
+                      {40 + seed % 2 * 8, 1 + seed, 2 + seed % 5 * 3});
+    expect_the_bits_of_plain_steps<CavityCase, TypeParam>(seed % 3 == 1 ? world.with_an_open_side()
+                                                                        : world);
   }
 }
 TYPED_TEST(Schedules, AgreeOnHeatWithHeldCells) { try_random_worlds<BoxCase, TypeParam>(); }
