@@ -16,8 +16,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 # The checks of such declarations take any file but the one that is compiled for a header.
 NEEDS_OWN_RUN = re.compile(r"^ *(using \S+;|namespace \w+ =)|^using namespace", re.M)
-# The compiler's files. A precompiled header would make system headers of all that it includes.
-LEFT_OUT = re.compile(r" -[oc] ('[^']*'|\"[^\"]*\"|\S+)| -include (\"[^\"]*|\S*)cmake_pch\S*")
+# The compiler's own files, and its precompiled headers, which only it can read.
+LEFT_OUT = re.compile(r' (-[oc]|-include|-Xclang -include\S* -Xclang) ("[^"]*"|\S+)')
 
 
 def sources_of(file, tree):
