@@ -11,7 +11,9 @@ limen_add_headers(limen_kernel_headers
                   HEADERS <limen/advance/cpu.hpp> <limen/advance/scheme.hpp> <limen/execute/cpu.hpp>
                           <limen/execute/cell_list.hpp> <limen/execute/random.hpp>
                   LIBRARIES limen::device)
-set_target_properties(limen_kernel_headers PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(TARGET limen_kernel_headers)
+  set_target_properties(limen_kernel_headers PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
 foreach(library limen_limen limen_blas limen_io limen_mpi)
   if(TARGET ${library})
     limen_reuse_headers(${library} limen_kernel_headers)

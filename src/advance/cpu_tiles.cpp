@@ -9,11 +9,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include <limen/device/loops.hpp>
@@ -232,9 +230,9 @@ bool suits_one_array(const LinkMap& map, Cell size) {
       breaks += x > 0 && words[x] == LinkMap::solid && words[x - 1] != LinkMap::solid ? 1 : 0;
       if (!LinkMap::has_record(words[x])) continue;
       const LinkMap::Row* const record = map.record(words[x]);
-      if (std::ranges::contains(std::span(record + 1, std::popcount(record->head.links)), 0U,
-                                [](const LinkMap::Row& link) { return link.item.kernel; }))
-        open = true;
+      for (int link = 1; link <= set_bits(record->head.links); ++link) {
+        if (record[link].item.kernel == 0) open = true;
+      }
     }
     if (breaks > 0) runs += breaks;
   });
