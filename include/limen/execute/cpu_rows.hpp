@@ -252,7 +252,9 @@ class RowSweep {
       return end;
     }
     for_each_row(box, [&](Box row) LIMEN_INLINED {
-      if (streamed > 0) stream_row<Lanes>(row.begin, streamed, end, k);
+      if constexpr (writes_numbers) {
+        if (streamed > 0) stream_row<Lanes>(row.begin, streamed, end, k);
+      }
       row.begin.x = std::max(row.begin.x, streamed);
       if (row.begin.x < end)
         take_row<Lanes>(row.begin, end, streamed == 0 && (is_small || !in_cores_), k);
