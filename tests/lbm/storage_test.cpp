@@ -79,12 +79,13 @@ double bytes_per_cell(int size, Streaming streaming) {
 }
 
 TEST(LbmMemory, InPlaceStreamingKeepsOneArray) {
-  // Rows of 64 need no padding in either precision.
+  // Rows of 64 need no padding in either precision. One line parts each population from the next.
+  constexpr double gap = 64.0 / (64 * 64 * 64);
   for (const Streaming streaming : {Streaming::aa, Streaming::esoteric_pull}) {
-    EXPECT_EQ(bytes_per_cell<float>(62, streaming), 19 * 4);
-    EXPECT_EQ(bytes_per_cell<Half>(62, streaming), 19 * 2);
+    EXPECT_EQ(bytes_per_cell<float>(62, streaming), 19 * (4 + gap));
+    EXPECT_EQ(bytes_per_cell<Half>(62, streaming), 19 * (2 + gap));
   }
-  EXPECT_EQ(bytes_per_cell<float>(62, Streaming::pull), 2 * 19 * 4);
+  EXPECT_EQ(bytes_per_cell<float>(62, Streaming::pull), 2 * 19 * (4 + gap));
 }
 
 #if LIMEN_HAS_GPU
