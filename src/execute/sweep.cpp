@@ -102,7 +102,7 @@ void SweepPlanner::cut_part(const BlockState& block, Part part, Rows rows,
   } else {
     cut_box(box_of(block, part), false);
   }
-  if (part == Part::inner) return;
+  if (part == Part::inner || facts_->traits.faces == 0) return;
   for (const Box& slab : shell(with_rim(interior, facts_->traits.faces), interior))
     cut_box(slab, true);
 }

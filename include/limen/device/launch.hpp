@@ -105,6 +105,17 @@ __device__ __forceinline__ Word kept_in_register(Word value) {
   return value;
 }
 
+/// The same address in global memory. nvcc would take its sum apart, and multiply again for each
+/// address near it.
+template <class T>
+__device__ __forceinline__ T* kept_whole(T* address) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+#endif
+  return address;
+}
+
 /// Whether `vote` holds in any of the lanes that happen to be here together, this one included.
 __device__ __forceinline__ bool any_active_lane(bool vote) {
 #ifdef __HIP__

@@ -5,18 +5,10 @@
 #include <cstdint>
 
 #include <limen/device/lane_barrier.hpp>
+#include <limen/device/launch.hpp>
 #include <limen/execute/packet.hpp>
 
 namespace limen::detail {
-
-/// The same address in global memory. nvcc would take its sum apart, and multiply for each row.
-LIMEN_INLINE std::byte* opaque(std::byte* address) {
-#ifdef __CUDA_ARCH__
-  asm("" : "+l"(address));
-  __builtin_assume(__isGlobal(address));
-#endif
-  return address;
-}
 
 template <class Kernel, std::size_t I>
 inline constexpr Access read_of = Kernel::reads[I];
@@ -89,7 +81,7 @@ class Packet {
       SlotAddress& slot = job.slots[s.value];
       slot.stride.x = 1;
       slot.origin =
-          opaque(slot.origin + slot.stride.to(corner) * std::int64_t{sizeof(Real<Number>)});
+          kept_whole(slot.origin + slot.stride.to(corner) * std::int64_t{sizeof(Real<Number>)});
     });
     return job;
   }
