@@ -42,7 +42,8 @@ function(limen_add_test name)
   limen_add_test_program(${name} ${ARGN})
   set(options DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
   gtest_discover_tests(${name} TEST_FILTER "-Long*" ${options})
-  gtest_discover_tests(${name} TEST_FILTER "Long*" ${options} LABELS long)
+  # Some watch the card's free memory, which other programs change.
+  gtest_discover_tests(${name} TEST_FILTER "Long*" ${options} LABELS long RUN_SERIAL TRUE)
 endfunction()
 
 limen_add_folders("${CMAKE_CURRENT_SOURCE_DIR}")
