@@ -94,7 +94,7 @@ TEST(CpuFields, KeepTheirComponentsAnOddNumberOfLinesApart) {
 }
 
 TEST(InPlaceFields, StayWithinTheirBytesPerCell) {
-  // Only the rows are padded, so one row of 512 cells shows the cost for 512^3.
+  // Only the rows' padding counts, so one row of 512 cells shows the cost for 512^3.
   Block<Cpu> block({512, 1, 1});
   const FieldOptions options{.lattice = D3Q19, .streaming = Streaming::esoteric_pull};
   const auto single = block.add<float>("single", options);
