@@ -68,7 +68,7 @@ def with_fetch_content(tmp_path_factory, repository, with_pip):
         + FETCH.replace("/path/to/limen", f'"{repository}"')
         + LINK,
     )
-    project.run(f"cmake -S app -B app/build {NO_COMPONENTS}")
+    project.run("cmake -S app -B app/build")
     project.build()
     project.generator_file = project.folder / "app/build/_deps/limen-src/codegen/limen/print.py"
     return project
