@@ -10,7 +10,7 @@ namespace limen::library {
 /// Operations per cell: 6 (6 add).
 struct ContinuityKernel {
   static constexpr limen::Traits traits =
-      {.name = "Continuity", .kind = limen::Kind::sweep, .dimensions = 3, .threads = 256};
+      {.name = "Continuity", .kind = limen::Kind::sweep, .dimensions = 3, .threads = 512};
   template <class Number>
   static constexpr bool built_for = limen::one_of<Number, float, double>;
 

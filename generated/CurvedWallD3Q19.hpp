@@ -104,6 +104,241 @@ struct CurvedWallD3Q19Kernel {
     const Real f_inside_be = limen::load<f, inside, 18>(site);
     const Real f_behind_d = limen::load<f, behind, D>(site);
     const Real distance = limen::payload<0>(site);
+    const bool domain_behind = limen::in_domain<behind>(site);
+    const Real short_ = limen::fma(Real(-2), distance, Real(1));
+    const Real m_011y = f_inside_tn - f_inside_ts;
+    const Real m_012y = f_inside_bn - f_inside_bs;
+    const Real pair = m_011y + m_012y;
+    const Real pair_2 = f_inside_nw + f_inside_ne;
+    const Real m_010x = f_inside_n + pair_2;
+    const Real pair_3 = f_inside_sw + f_inside_se;
+    const Real m_020x = f_inside_s + pair_3;
+    const Real m_010y = m_010x - m_020x;
+    const Real m_010z = pair + m_010y;
+    const Real pair_4 = f_inside_w + f_inside_e;
+    const Real m_000x = f_inside_c + pair_4;
+    const Real pair_5 = m_010x + m_020x;
+    const Real m_000y = m_000x + pair_5;
+    const Real pair_6 = f_inside_tn + f_inside_ts;
+    const Real pair_7 = f_inside_tw + f_inside_te;
+    const Real m_001x = f_inside_t + pair_7;
+    const Real m_001y = pair_6 + m_001x;
+    const Real pair_8 = f_inside_bn + f_inside_bs;
+    const Real pair_9 = f_inside_bw + f_inside_be;
+    const Real m_002x = f_inside_b + pair_9;
+    const Real m_002y = pair_8 + m_002x;
+    const Real pair_10 = m_001y + m_002y;
+    const Real m_000z = m_000y + pair_10;
+    const Real pair_11 = pair_6 + pair_8;
+    const Real m_020z = pair_11 + pair_5;
+    const Real h_020y = limen::fma(Real(-1.0 / 3), m_000z, m_020z);
+    const Real p_yy = limen::fma(-m_010z, m_010z, h_020y);
+    const Real m_001z = m_001y - m_002y;
+    const Real h_002z = limen::fma(Real(-1.0 / 3), m_000z, pair_10);
+    const Real p_zz = limen::fma(-m_001z, m_001z, h_002z);
+    const Real m_101x = f_inside_te - f_inside_tw;
+    const Real m_102x = f_inside_be - f_inside_bw;
+    const Real pair_12 = m_101x + m_102x;
+    const Real m_110x = f_inside_ne - f_inside_nw;
+    const Real m_120x = f_inside_se - f_inside_sw;
+    const Real pair_13 = m_110x + m_120x;
+    const Real jump = f_inside_w - f_inside_e;
+    const Real m_100y = pair_13 - jump;
+    const Real m_100z = pair_12 + m_100y;
+    const Real pair_14 = pair_7 + pair_9;
+    const Real pair_15 = pair_2 + pair_3;
+    const Real m_200y = pair_4 + pair_15;
+    const Real m_200z = pair_14 + m_200y;
+    const Real h_200x = limen::fma(Real(-1.0 / 3), m_000z, m_200z);
+    const Real p_xx = limen::fma(-m_100z, m_100z, h_200x);
+    const Real trace = p_zz + p_yy + p_xx;
+    const Real mean = Real(1.0 / 3) * trace;
+    [[maybe_unused]] const Real shear_yy = p_yy - mean;
+    [[maybe_unused]] const Real sheared = k.k0 * shear_yy;
+    [[maybe_unused]] const Real jump_2 = f_inside_n - f_inside_s;
+    [[maybe_unused]] const Real shear_xx = p_xx - mean;
+    [[maybe_unused]] const Real sheared_2 = k.k0 * shear_xx;
+    [[maybe_unused]] const Real shear_zz = p_zz - mean;
+    [[maybe_unused]] const Real sheared_3 = k.k0 * shear_zz;
+    [[maybe_unused]] const Real jump_3 = f_inside_t - f_inside_b;
+    [[maybe_unused]] const Real m_110y = m_110x - m_120x;
+    [[maybe_unused]] const Real p_xy = limen::fma(-m_010z, m_100z, m_110y);
+    [[maybe_unused]] const Real along = limen::fma(Real(-2), p_xy, shear_yy + shear_xx);
+    [[maybe_unused]] const Real sheared_4 = k.k1 * along;
+    [[maybe_unused]] const Real jump_4 = f_inside_nw - f_inside_se;
+    [[maybe_unused]] const Real along_2 = limen::fma(Real(2), p_xy, shear_yy + shear_xx);
+    [[maybe_unused]] const Real sheared_5 = k.k1 * along_2;
+    [[maybe_unused]] const Real jump_5 = f_inside_ne - f_inside_sw;
+    [[maybe_unused]] const Real m_011z = m_011y - m_012y;
+    [[maybe_unused]] const Real p_yz = limen::fma(-m_010z, m_001z, m_011z);
+    [[maybe_unused]] const Real along_3 = limen::fma(Real(2), p_yz, shear_yy + shear_zz);
+    [[maybe_unused]] const Real sheared_6 = k.k1 * along_3;
+    [[maybe_unused]] const Real jump_6 = f_inside_tn - f_inside_bs;
+    [[maybe_unused]] const Real along_4 = limen::fma(Real(-2), p_yz, shear_yy + shear_zz);
+    [[maybe_unused]] const Real sheared_7 = k.k1 * along_4;
+    [[maybe_unused]] const Real jump_7 = f_inside_ts - f_inside_bn;
+    [[maybe_unused]] const Real m_101z = m_101x - m_102x;
+    [[maybe_unused]] const Real p_xz = limen::fma(-m_100z, m_001z, m_101z);
+    [[maybe_unused]] const Real along_5 = limen::fma(Real(-2), p_xz, shear_xx + shear_zz);
+    [[maybe_unused]] const Real sheared_8 = k.k1 * along_5;
+    [[maybe_unused]] const Real jump_8 = f_inside_tw - f_inside_be;
+    [[maybe_unused]] const Real along_6 = limen::fma(Real(2), p_xz, shear_xx + shear_zz);
+    [[maybe_unused]] const Real sheared_9 = k.k1 * along_6;
+    [[maybe_unused]] const Real jump_9 = f_inside_te - f_inside_bw;
+    if constexpr (D == 1) {
+      const Real earlier = limen::fma(k.omega, sheared, f_inside_n);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_n;
+      const Real t0 = f_inside_s + Real(0.5) * jump_2 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_n) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 2) {
+      const Real earlier = limen::fma(k.omega, sheared, f_inside_s);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_s;
+      const Real t0 = f_inside_n - Real(0.5) * jump_2 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_s) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 3) {
+      const Real earlier = limen::fma(k.omega, sheared_2, f_inside_w);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_w;
+      const Real t0 = f_inside_e + Real(0.5) * jump / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_w) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 4) {
+      const Real earlier = limen::fma(k.omega, sheared_2, f_inside_e);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_e;
+      const Real t0 = f_inside_w - Real(0.5) * jump / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_e) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 5) {
+      const Real earlier = limen::fma(k.omega, sheared_3, f_inside_t);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_t;
+      const Real t0 = f_inside_b + Real(0.5) * jump_3 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_t) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 6) {
+      const Real earlier = limen::fma(k.omega, sheared_3, f_inside_b);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_b;
+      const Real t0 = f_inside_t - Real(0.5) * jump_3 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_b) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 7) {
+      const Real earlier = limen::fma(k.omega, sheared_4, f_inside_nw);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_nw;
+      const Real t0 = f_inside_se + Real(0.5) * jump_4 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_nw) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 8) {
+      const Real earlier = limen::fma(k.omega, sheared_5, f_inside_ne);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_ne;
+      const Real t0 = f_inside_sw + Real(0.5) * jump_5 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_ne) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 9) {
+      const Real earlier = limen::fma(k.omega, sheared_5, f_inside_sw);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_sw;
+      const Real t0 = f_inside_ne - Real(0.5) * jump_5 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_sw) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 10) {
+      const Real earlier = limen::fma(k.omega, sheared_4, f_inside_se);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_se;
+      const Real t0 = f_inside_nw - Real(0.5) * jump_4 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_se) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 11) {
+      const Real earlier = limen::fma(k.omega, sheared_6, f_inside_tn);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_tn;
+      const Real t0 = f_inside_bs + Real(0.5) * jump_6 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_tn) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 12) {
+      const Real earlier = limen::fma(k.omega, sheared_7, f_inside_ts);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_ts;
+      const Real t0 = f_inside_bn + Real(0.5) * jump_7 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_ts) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 13) {
+      const Real earlier = limen::fma(k.omega, sheared_8, f_inside_tw);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_tw;
+      const Real t0 = f_inside_be + Real(0.5) * jump_8 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_tw) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 14) {
+      const Real earlier = limen::fma(k.omega, sheared_9, f_inside_te);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_te;
+      const Real t0 = f_inside_bw + Real(0.5) * jump_9 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_te) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 15) {
+      const Real earlier = limen::fma(k.omega, sheared_7, f_inside_bn);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_bn;
+      const Real t0 = f_inside_ts - Real(0.5) * jump_7 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_bn) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 16) {
+      const Real earlier = limen::fma(k.omega, sheared_6, f_inside_bs);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_bs;
+      const Real t0 = f_inside_tn - Real(0.5) * jump_6 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_bs) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 17) {
+      const Real earlier = limen::fma(k.omega, sheared_9, f_inside_bw);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_bw;
+      const Real t0 = f_inside_te - Real(0.5) * jump_9 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_bw) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 18) {
+      const Real earlier = limen::fma(k.omega, sheared_8, f_inside_be);
+      const Real behind_ = domain_behind ? f_behind_d : earlier;
+      const Real slope = behind_ - f_inside_be;
+      const Real t0 = f_inside_tw - Real(0.5) * jump_8 / limen::max(distance, Real(0.5));
+      const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_be) : t0;
+      limen::store<f, outside, opposite>(site, incoming);
+    }
+  }
+
+  template <int D, class Real, class Site>
+  LIMEN_INLINE static void measure(Site& site, [[maybe_unused]] const Constants<Real>& k) {
+    [[maybe_unused]] constexpr limen::Cell inside{};
+    [[maybe_unused]] constexpr limen::Cell behind = -limen::offset_of<limen::D3Q19, D>;
+    const Real f_inside_c = limen::load<f, inside, 0>(site);
+    const Real f_inside_n = limen::load<f, inside, 1>(site);
+    const Real f_inside_s = limen::load<f, inside, 2>(site);
+    const Real f_inside_w = limen::load<f, inside, 3>(site);
+    const Real f_inside_e = limen::load<f, inside, 4>(site);
+    const Real f_inside_t = limen::load<f, inside, 5>(site);
+    const Real f_inside_b = limen::load<f, inside, 6>(site);
+    const Real f_inside_nw = limen::load<f, inside, 7>(site);
+    const Real f_inside_ne = limen::load<f, inside, 8>(site);
+    const Real f_inside_sw = limen::load<f, inside, 9>(site);
+    const Real f_inside_se = limen::load<f, inside, 10>(site);
+    const Real f_inside_tn = limen::load<f, inside, 11>(site);
+    const Real f_inside_ts = limen::load<f, inside, 12>(site);
+    const Real f_inside_tw = limen::load<f, inside, 13>(site);
+    const Real f_inside_te = limen::load<f, inside, 14>(site);
+    const Real f_inside_bn = limen::load<f, inside, 15>(site);
+    const Real f_inside_bs = limen::load<f, inside, 16>(site);
+    const Real f_inside_bw = limen::load<f, inside, 17>(site);
+    const Real f_inside_be = limen::load<f, inside, 18>(site);
+    const Real f_behind_d = limen::load<f, behind, D>(site);
+    const Real distance = limen::payload<0>(site);
     [[maybe_unused]] const Real x = limen::coordinate<0>(site);
     [[maybe_unused]] const Real y = limen::coordinate<1>(site);
     [[maybe_unused]] const Real z = limen::coordinate<2>(site);
@@ -195,13 +430,12 @@ struct CurvedWallD3Q19Kernel {
     [[maybe_unused]] const Real jump_9 = f_inside_te - f_inside_bw;
     [[maybe_unused]] const Real arm_6 = x - z;
     if constexpr (D == 1) {
+      limen::add<0>(site, Real(0));
       const Real earlier = limen::fma(k.omega, sheared, f_inside_n);
       const Real behind_ = domain_behind ? f_behind_d : earlier;
       const Real slope = behind_ - f_inside_n;
       const Real t0 = f_inside_s + Real(0.5) * jump_2 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_n) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
       const Real exchanged = f_inside_n + incoming;
       limen::add<1>(site, exchanged);
       limen::add<2>(site, Real(0));
@@ -209,13 +443,12 @@ struct CurvedWallD3Q19Kernel {
       limen::add<4>(site, Real(0));
       limen::add<5>(site, x * exchanged);
     } else if constexpr (D == 2) {
+      limen::add<0>(site, Real(0));
       const Real earlier = limen::fma(k.omega, sheared, f_inside_s);
       const Real behind_ = domain_behind ? f_behind_d : earlier;
       const Real slope = behind_ - f_inside_s;
       const Real t0 = f_inside_n - Real(0.5) * jump_2 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_s) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
       const Real exchanged = f_inside_s + incoming;
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, Real(0));
@@ -228,7 +461,6 @@ struct CurvedWallD3Q19Kernel {
       const Real slope = behind_ - f_inside_w;
       const Real t0 = f_inside_e + Real(0.5) * jump / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_w) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_w + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
@@ -242,7 +474,6 @@ struct CurvedWallD3Q19Kernel {
       const Real slope = behind_ - f_inside_e;
       const Real t0 = f_inside_w - Real(0.5) * jump / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_e) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_e + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
@@ -251,28 +482,26 @@ struct CurvedWallD3Q19Kernel {
       limen::add<4>(site, z * exchanged);
       limen::add<5>(site, -y * exchanged);
     } else if constexpr (D == 5) {
+      limen::add<0>(site, Real(0));
+      limen::add<1>(site, Real(0));
       const Real earlier = limen::fma(k.omega, sheared_3, f_inside_t);
       const Real behind_ = domain_behind ? f_behind_d : earlier;
       const Real slope = behind_ - f_inside_t;
       const Real t0 = f_inside_b + Real(0.5) * jump_3 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_t) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
-      limen::add<1>(site, Real(0));
       const Real exchanged = f_inside_t + incoming;
       limen::add<2>(site, exchanged);
       limen::add<3>(site, y * exchanged);
       limen::add<4>(site, -x * exchanged);
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 6) {
+      limen::add<0>(site, Real(0));
+      limen::add<1>(site, Real(0));
       const Real earlier = limen::fma(k.omega, sheared_3, f_inside_b);
       const Real behind_ = domain_behind ? f_behind_d : earlier;
       const Real slope = behind_ - f_inside_b;
       const Real t0 = f_inside_t - Real(0.5) * jump_3 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_b) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
-      limen::add<1>(site, Real(0));
       const Real exchanged = f_inside_b + incoming;
       limen::add<2>(site, -exchanged);
       limen::add<3>(site, -y * exchanged);
@@ -284,7 +513,6 @@ struct CurvedWallD3Q19Kernel {
       const Real slope = behind_ - f_inside_nw;
       const Real t0 = f_inside_se + Real(0.5) * jump_4 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_nw) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_nw + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
@@ -299,7 +527,6 @@ struct CurvedWallD3Q19Kernel {
       const Real slope = behind_ - f_inside_ne;
       const Real t0 = f_inside_sw + Real(0.5) * jump_5 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_ne) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_ne + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
@@ -314,7 +541,6 @@ struct CurvedWallD3Q19Kernel {
       const Real slope = behind_ - f_inside_sw;
       const Real t0 = f_inside_ne - Real(0.5) * jump_5 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_sw) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_sw + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);
@@ -330,7 +556,6 @@ struct CurvedWallD3Q19Kernel {
       const Real slope = behind_ - f_inside_se;
       const Real t0 = f_inside_nw - Real(0.5) * jump_4 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_se) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_se + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
@@ -341,13 +566,12 @@ struct CurvedWallD3Q19Kernel {
       const Real arm_7 = -arm;
       limen::add<5>(site, arm_7 * exchanged);
     } else if constexpr (D == 11) {
+      limen::add<0>(site, Real(0));
       const Real earlier = limen::fma(k.omega, sheared_6, f_inside_tn);
       const Real behind_ = domain_behind ? f_behind_d : earlier;
       const Real slope = behind_ - f_inside_tn;
       const Real t0 = f_inside_bs + Real(0.5) * jump_6 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_tn) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
       const Real exchanged = f_inside_tn + incoming;
       limen::add<1>(site, exchanged);
       limen::add<2>(site, exchanged);
@@ -356,13 +580,12 @@ struct CurvedWallD3Q19Kernel {
       limen::add<4>(site, -t1);
       limen::add<5>(site, t1);
     } else if constexpr (D == 12) {
+      limen::add<0>(site, Real(0));
       const Real earlier = limen::fma(k.omega, sheared_7, f_inside_ts);
       const Real behind_ = domain_behind ? f_behind_d : earlier;
       const Real slope = behind_ - f_inside_ts;
       const Real t0 = f_inside_bn + Real(0.5) * jump_7 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_ts) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
       const Real exchanged = f_inside_ts + incoming;
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, exchanged);
@@ -376,7 +599,6 @@ struct CurvedWallD3Q19Kernel {
       const Real slope = behind_ - f_inside_tw;
       const Real t0 = f_inside_be + Real(0.5) * jump_8 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_tw) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_tw + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
@@ -392,7 +614,6 @@ struct CurvedWallD3Q19Kernel {
       const Real slope = behind_ - f_inside_te;
       const Real t0 = f_inside_bw + Real(0.5) * jump_9 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_te) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_te + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
@@ -403,13 +624,12 @@ struct CurvedWallD3Q19Kernel {
       limen::add<4>(site, arm_7 * exchanged);
       limen::add<5>(site, -t1);
     } else if constexpr (D == 15) {
+      limen::add<0>(site, Real(0));
       const Real earlier = limen::fma(k.omega, sheared_7, f_inside_bn);
       const Real behind_ = domain_behind ? f_behind_d : earlier;
       const Real slope = behind_ - f_inside_bn;
       const Real t0 = f_inside_ts - Real(0.5) * jump_7 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_bn) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
       const Real exchanged = f_inside_bn + incoming;
       limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
@@ -419,13 +639,12 @@ struct CurvedWallD3Q19Kernel {
       limen::add<4>(site, t1);
       limen::add<5>(site, t1);
     } else if constexpr (D == 16) {
+      limen::add<0>(site, Real(0));
       const Real earlier = limen::fma(k.omega, sheared_6, f_inside_bs);
       const Real behind_ = domain_behind ? f_behind_d : earlier;
       const Real slope = behind_ - f_inside_bs;
       const Real t0 = f_inside_tn - Real(0.5) * jump_6 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_bs) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
-      limen::add<0>(site, Real(0));
       const Real exchanged = f_inside_bs + incoming;
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
@@ -440,7 +659,6 @@ struct CurvedWallD3Q19Kernel {
       const Real slope = behind_ - f_inside_bw;
       const Real t0 = f_inside_te - Real(0.5) * jump_9 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_bw) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_bw + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
@@ -455,7 +673,6 @@ struct CurvedWallD3Q19Kernel {
       const Real slope = behind_ - f_inside_be;
       const Real t0 = f_inside_tw - Real(0.5) * jump_8 / limen::max(distance, Real(0.5));
       const Real incoming = distance < Real(0.5) ? limen::fma(short_, slope, f_inside_be) : t0;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_be + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));

@@ -92,6 +92,67 @@ struct MovingWallD3Q19Kernel {
     [[maybe_unused]] constexpr limen::Cell outside = limen::offset_of<limen::D3Q19, D>;
     [[maybe_unused]] constexpr int opposite = limen::opposite_of<limen::D3Q19, D>;
     const Real f_inside_d = limen::load<f, inside, D>(site);
+    if constexpr (D == 1) {
+      const Real incoming = f_inside_d - k.push;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 2) {
+      const Real incoming = f_inside_d + k.push;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 3) {
+      const Real incoming = f_inside_d + k.push_2;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 4) {
+      const Real incoming = f_inside_d - k.push_2;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 5) {
+      const Real incoming = f_inside_d - k.push_3;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 6) {
+      const Real incoming = f_inside_d + k.push_3;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 7) {
+      const Real incoming = f_inside_d + k.push_4;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 8) {
+      const Real incoming = f_inside_d - k.push_5;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 9) {
+      const Real incoming = f_inside_d + k.push_5;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 10) {
+      const Real incoming = f_inside_d - k.push_4;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 11) {
+      const Real incoming = f_inside_d - k.push_6;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 12) {
+      const Real incoming = f_inside_d + k.push_7;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 13) {
+      const Real incoming = f_inside_d + k.push_8;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 14) {
+      const Real incoming = f_inside_d - k.push_9;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 15) {
+      const Real incoming = f_inside_d - k.push_7;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 16) {
+      const Real incoming = f_inside_d + k.push_6;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 17) {
+      const Real incoming = f_inside_d + k.push_9;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 18) {
+      const Real incoming = f_inside_d - k.push_8;
+      limen::store<f, outside, opposite>(site, incoming);
+    }
+  }
+
+  template <int D, class Real, class Site>
+  LIMEN_INLINE static void measure(Site& site, [[maybe_unused]] const Constants<Real>& k) {
+    [[maybe_unused]] constexpr limen::Cell inside{};
+    const Real f_inside_d = limen::load<f, inside, D>(site);
     [[maybe_unused]] const Real x = limen::coordinate<0>(site);
     [[maybe_unused]] const Real y = limen::coordinate<1>(site);
     [[maybe_unused]] const Real z = limen::coordinate<2>(site);
@@ -102,9 +163,8 @@ struct MovingWallD3Q19Kernel {
     [[maybe_unused]] const Real arm_5 = x + z;
     [[maybe_unused]] const Real arm_6 = x - z;
     if constexpr (D == 1) {
-      const Real incoming = f_inside_d - k.push;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d - k.push;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, exchanged);
       limen::add<2>(site, Real(0));
@@ -112,9 +172,8 @@ struct MovingWallD3Q19Kernel {
       limen::add<4>(site, Real(0));
       limen::add<5>(site, x * exchanged);
     } else if constexpr (D == 2) {
-      const Real incoming = f_inside_d + k.push;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d + k.push;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, Real(0));
@@ -123,7 +182,6 @@ struct MovingWallD3Q19Kernel {
       limen::add<5>(site, -x * exchanged);
     } else if constexpr (D == 3) {
       const Real incoming = f_inside_d + k.push_2;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
@@ -133,7 +191,6 @@ struct MovingWallD3Q19Kernel {
       limen::add<5>(site, y * exchanged);
     } else if constexpr (D == 4) {
       const Real incoming = f_inside_d - k.push_2;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
@@ -142,20 +199,18 @@ struct MovingWallD3Q19Kernel {
       limen::add<4>(site, z * exchanged);
       limen::add<5>(site, -y * exchanged);
     } else if constexpr (D == 5) {
-      const Real incoming = f_inside_d - k.push_3;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
+      const Real incoming = f_inside_d - k.push_3;
       const Real exchanged = f_inside_d + incoming;
       limen::add<2>(site, exchanged);
       limen::add<3>(site, y * exchanged);
       limen::add<4>(site, -x * exchanged);
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 6) {
-      const Real incoming = f_inside_d + k.push_3;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
+      const Real incoming = f_inside_d + k.push_3;
       const Real exchanged = f_inside_d + incoming;
       limen::add<2>(site, -exchanged);
       limen::add<3>(site, -y * exchanged);
@@ -163,7 +218,6 @@ struct MovingWallD3Q19Kernel {
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 7) {
       const Real incoming = f_inside_d + k.push_4;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
@@ -174,7 +228,6 @@ struct MovingWallD3Q19Kernel {
       limen::add<5>(site, arm * exchanged);
     } else if constexpr (D == 8) {
       const Real incoming = f_inside_d - k.push_5;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
@@ -185,7 +238,6 @@ struct MovingWallD3Q19Kernel {
       limen::add<5>(site, arm_2 * exchanged);
     } else if constexpr (D == 9) {
       const Real incoming = f_inside_d + k.push_5;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);
@@ -197,7 +249,6 @@ struct MovingWallD3Q19Kernel {
       limen::add<5>(site, arm_7 * exchanged);
     } else if constexpr (D == 10) {
       const Real incoming = f_inside_d - k.push_4;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
@@ -208,9 +259,8 @@ struct MovingWallD3Q19Kernel {
       const Real arm_7 = -arm;
       limen::add<5>(site, arm_7 * exchanged);
     } else if constexpr (D == 11) {
-      const Real incoming = f_inside_d - k.push_6;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d - k.push_6;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, exchanged);
       limen::add<2>(site, exchanged);
@@ -219,9 +269,8 @@ struct MovingWallD3Q19Kernel {
       limen::add<4>(site, -t0);
       limen::add<5>(site, t0);
     } else if constexpr (D == 12) {
-      const Real incoming = f_inside_d + k.push_7;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d + k.push_7;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, exchanged);
@@ -231,7 +280,6 @@ struct MovingWallD3Q19Kernel {
       limen::add<5>(site, t0);
     } else if constexpr (D == 13) {
       const Real incoming = f_inside_d + k.push_8;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
@@ -243,7 +291,6 @@ struct MovingWallD3Q19Kernel {
       limen::add<5>(site, t0);
     } else if constexpr (D == 14) {
       const Real incoming = f_inside_d - k.push_9;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
@@ -254,9 +301,8 @@ struct MovingWallD3Q19Kernel {
       limen::add<4>(site, arm_7 * exchanged);
       limen::add<5>(site, -t0);
     } else if constexpr (D == 15) {
-      const Real incoming = f_inside_d - k.push_7;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d - k.push_7;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
@@ -266,9 +312,8 @@ struct MovingWallD3Q19Kernel {
       limen::add<4>(site, t0);
       limen::add<5>(site, t0);
     } else if constexpr (D == 16) {
-      const Real incoming = f_inside_d + k.push_6;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d + k.push_6;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
@@ -279,7 +324,6 @@ struct MovingWallD3Q19Kernel {
       limen::add<5>(site, -t0);
     } else if constexpr (D == 17) {
       const Real incoming = f_inside_d + k.push_9;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
@@ -290,7 +334,6 @@ struct MovingWallD3Q19Kernel {
       limen::add<5>(site, t0);
     } else if constexpr (D == 18) {
       const Real incoming = f_inside_d - k.push_8;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));

@@ -112,6 +112,91 @@ struct MovingWallD3Q27Kernel {
     [[maybe_unused]] constexpr limen::Cell outside = limen::offset_of<limen::D3Q27, D>;
     [[maybe_unused]] constexpr int opposite = limen::opposite_of<limen::D3Q27, D>;
     const Real f_inside_d = limen::load<f, inside, D>(site);
+    if constexpr (D == 1) {
+      const Real incoming = f_inside_d - k.push;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 2) {
+      const Real incoming = f_inside_d + k.push;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 3) {
+      const Real incoming = f_inside_d + k.push_2;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 4) {
+      const Real incoming = f_inside_d - k.push_2;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 5) {
+      const Real incoming = f_inside_d - k.push_3;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 6) {
+      const Real incoming = f_inside_d + k.push_3;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 7) {
+      const Real incoming = f_inside_d + k.push_4;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 8) {
+      const Real incoming = f_inside_d - k.push_5;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 9) {
+      const Real incoming = f_inside_d + k.push_5;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 10) {
+      const Real incoming = f_inside_d - k.push_4;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 11) {
+      const Real incoming = f_inside_d - k.push_6;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 12) {
+      const Real incoming = f_inside_d + k.push_7;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 13) {
+      const Real incoming = f_inside_d + k.push_8;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 14) {
+      const Real incoming = f_inside_d - k.push_9;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 15) {
+      const Real incoming = f_inside_d - k.push_7;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 16) {
+      const Real incoming = f_inside_d + k.push_6;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 17) {
+      const Real incoming = f_inside_d + k.push_9;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 18) {
+      const Real incoming = f_inside_d - k.push_8;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 19) {
+      const Real incoming = f_inside_d - k.push_10;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 20) {
+      const Real incoming = f_inside_d + k.push_11;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 21) {
+      const Real incoming = f_inside_d - k.push_12;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 22) {
+      const Real incoming = f_inside_d + k.push_13;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 23) {
+      const Real incoming = f_inside_d - k.push_13;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 24) {
+      const Real incoming = f_inside_d + k.push_12;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 25) {
+      const Real incoming = f_inside_d - k.push_11;
+      limen::store<f, outside, opposite>(site, incoming);
+    } else if constexpr (D == 26) {
+      const Real incoming = f_inside_d + k.push_10;
+      limen::store<f, outside, opposite>(site, incoming);
+    }
+  }
+
+  template <int D, class Real, class Site>
+  LIMEN_INLINE static void measure(Site& site, [[maybe_unused]] const Constants<Real>& k) {
+    [[maybe_unused]] constexpr limen::Cell inside{};
+    const Real f_inside_d = limen::load<f, inside, D>(site);
     [[maybe_unused]] const Real x = limen::coordinate<0>(site);
     [[maybe_unused]] const Real y = limen::coordinate<1>(site);
     [[maybe_unused]] const Real z = limen::coordinate<2>(site);
@@ -128,9 +213,8 @@ struct MovingWallD3Q27Kernel {
     [[maybe_unused]] const Real arm_11 = -arm_6;
     [[maybe_unused]] const Real arm_12 = -arm_5;
     if constexpr (D == 1) {
-      const Real incoming = f_inside_d - k.push;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d - k.push;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, exchanged);
       limen::add<2>(site, Real(0));
@@ -138,9 +222,8 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, Real(0));
       limen::add<5>(site, x * exchanged);
     } else if constexpr (D == 2) {
-      const Real incoming = f_inside_d + k.push;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d + k.push;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, Real(0));
@@ -149,7 +232,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, -x * exchanged);
     } else if constexpr (D == 3) {
       const Real incoming = f_inside_d + k.push_2;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
@@ -159,7 +241,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, y * exchanged);
     } else if constexpr (D == 4) {
       const Real incoming = f_inside_d - k.push_2;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
@@ -168,20 +249,18 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, z * exchanged);
       limen::add<5>(site, -y * exchanged);
     } else if constexpr (D == 5) {
-      const Real incoming = f_inside_d - k.push_3;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
+      const Real incoming = f_inside_d - k.push_3;
       const Real exchanged = f_inside_d + incoming;
       limen::add<2>(site, exchanged);
       limen::add<3>(site, y * exchanged);
       limen::add<4>(site, -x * exchanged);
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 6) {
-      const Real incoming = f_inside_d + k.push_3;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
+      const Real incoming = f_inside_d + k.push_3;
       const Real exchanged = f_inside_d + incoming;
       limen::add<2>(site, -exchanged);
       limen::add<3>(site, -y * exchanged);
@@ -189,7 +268,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 7) {
       const Real incoming = f_inside_d + k.push_4;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
@@ -200,7 +278,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, arm * exchanged);
     } else if constexpr (D == 8) {
       const Real incoming = f_inside_d - k.push_5;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
@@ -211,7 +288,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, arm_2 * exchanged);
     } else if constexpr (D == 9) {
       const Real incoming = f_inside_d + k.push_5;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);
@@ -222,7 +298,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, arm_3 * exchanged);
     } else if constexpr (D == 10) {
       const Real incoming = f_inside_d - k.push_4;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
@@ -232,9 +307,8 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, t0);
       limen::add<5>(site, arm_4 * exchanged);
     } else if constexpr (D == 11) {
-      const Real incoming = f_inside_d - k.push_6;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d - k.push_6;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, exchanged);
       limen::add<2>(site, exchanged);
@@ -243,9 +317,8 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, -t0);
       limen::add<5>(site, t0);
     } else if constexpr (D == 12) {
-      const Real incoming = f_inside_d + k.push_7;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d + k.push_7;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, exchanged);
@@ -255,7 +328,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, t0);
     } else if constexpr (D == 13) {
       const Real incoming = f_inside_d + k.push_8;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
@@ -266,7 +338,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, t0);
     } else if constexpr (D == 14) {
       const Real incoming = f_inside_d - k.push_9;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
@@ -276,9 +347,8 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, arm_10 * exchanged);
       limen::add<5>(site, -t0);
     } else if constexpr (D == 15) {
-      const Real incoming = f_inside_d - k.push_7;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d - k.push_7;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
@@ -287,9 +357,8 @@ struct MovingWallD3Q27Kernel {
       limen::add<4>(site, t0);
       limen::add<5>(site, t0);
     } else if constexpr (D == 16) {
-      const Real incoming = f_inside_d + k.push_6;
-      limen::store<f, outside, opposite>(site, incoming);
       limen::add<0>(site, Real(0));
+      const Real incoming = f_inside_d + k.push_6;
       const Real exchanged = f_inside_d + incoming;
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
@@ -299,7 +368,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, -t0);
     } else if constexpr (D == 17) {
       const Real incoming = f_inside_d + k.push_9;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
@@ -310,7 +378,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, t0);
     } else if constexpr (D == 18) {
       const Real incoming = f_inside_d - k.push_8;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
@@ -321,7 +388,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, t0);
     } else if constexpr (D == 19) {
       const Real incoming = f_inside_d - k.push_10;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
@@ -331,7 +397,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, arm_2 * exchanged);
     } else if constexpr (D == 20) {
       const Real incoming = f_inside_d + k.push_11;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
@@ -341,7 +406,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, arm * exchanged);
     } else if constexpr (D == 21) {
       const Real incoming = f_inside_d - k.push_12;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
@@ -351,7 +415,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, arm_4 * exchanged);
     } else if constexpr (D == 22) {
       const Real incoming = f_inside_d + k.push_13;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);
@@ -361,7 +424,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, arm_3 * exchanged);
     } else if constexpr (D == 23) {
       const Real incoming = f_inside_d - k.push_13;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
@@ -371,7 +433,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, arm_2 * exchanged);
     } else if constexpr (D == 24) {
       const Real incoming = f_inside_d + k.push_12;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
@@ -381,7 +442,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, arm * exchanged);
     } else if constexpr (D == 25) {
       const Real incoming = f_inside_d - k.push_11;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
@@ -391,7 +451,6 @@ struct MovingWallD3Q27Kernel {
       limen::add<5>(site, arm_4 * exchanged);
     } else if constexpr (D == 26) {
       const Real incoming = f_inside_d + k.push_10;
-      limen::store<f, outside, opposite>(site, incoming);
       const Real exchanged = f_inside_d + incoming;
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);

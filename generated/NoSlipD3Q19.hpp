@@ -58,9 +58,16 @@ struct NoSlipD3Q19Kernel {
 
   template <int D, class Real, class Site>
   LIMEN_INLINE static void apply(Site& site, const Constants<Real>&) {
+    constexpr limen::Cell inside{};
+    constexpr limen::Cell outside = limen::offset_of<limen::D3Q19, D>;
+    constexpr int opposite = limen::opposite_of<limen::D3Q19, D>;
+    const Real f_inside_d = limen::load<f, inside, D>(site);
+    limen::store<f, outside, opposite>(site, f_inside_d);
+  }
+
+  template <int D, class Real, class Site>
+  LIMEN_INLINE static void measure(Site& site, const Constants<Real>&) {
     [[maybe_unused]] constexpr limen::Cell inside{};
-    [[maybe_unused]] constexpr limen::Cell outside = limen::offset_of<limen::D3Q19, D>;
-    [[maybe_unused]] constexpr int opposite = limen::opposite_of<limen::D3Q19, D>;
     const Real f_inside_d = limen::load<f, inside, D>(site);
     [[maybe_unused]] const Real x = limen::coordinate<0>(site);
     [[maybe_unused]] const Real y = limen::coordinate<1>(site);
@@ -76,7 +83,6 @@ struct NoSlipD3Q19Kernel {
     [[maybe_unused]] const Real arm_5 = x + z;
     [[maybe_unused]] const Real arm_6 = x - z;
     if constexpr (D == 1) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, exchanged);
       limen::add<2>(site, Real(0));
@@ -84,7 +90,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, Real(0));
       limen::add<5>(site, t1);
     } else if constexpr (D == 2) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, Real(0));
@@ -92,7 +97,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, Real(0));
       limen::add<5>(site, -t1);
     } else if constexpr (D == 3) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, Real(0));
@@ -100,7 +104,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, -t0);
       limen::add<5>(site, t2);
     } else if constexpr (D == 4) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, Real(0));
@@ -108,7 +111,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, t0);
       limen::add<5>(site, -t2);
     } else if constexpr (D == 5) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
       limen::add<2>(site, exchanged);
@@ -116,7 +118,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, -t1);
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 6) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
       limen::add<2>(site, -exchanged);
@@ -124,7 +125,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, t1);
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 7) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, Real(0));
@@ -132,7 +132,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, -t0);
       limen::add<5>(site, exchanged * arm);
     } else if constexpr (D == 8) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, Real(0));
@@ -140,7 +139,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, t0);
       limen::add<5>(site, exchanged * arm_2);
     } else if constexpr (D == 9) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, Real(0));
@@ -148,7 +146,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, -t0);
       limen::add<5>(site, -(exchanged * arm_2));
     } else if constexpr (D == 10) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, Real(0));
@@ -156,7 +153,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, t0);
       limen::add<5>(site, -(exchanged * arm));
     } else if constexpr (D == 11) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, exchanged);
       limen::add<2>(site, exchanged);
@@ -164,7 +160,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, -t1);
       limen::add<5>(site, t1);
     } else if constexpr (D == 12) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, exchanged);
@@ -172,7 +167,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, -t1);
       limen::add<5>(site, -t1);
     } else if constexpr (D == 13) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, exchanged);
@@ -180,7 +174,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, -(exchanged * arm_5));
       limen::add<5>(site, t2);
     } else if constexpr (D == 14) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, exchanged);
@@ -188,7 +181,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, -(exchanged * arm_6));
       limen::add<5>(site, -t2);
     } else if constexpr (D == 15) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
@@ -196,7 +188,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, t1);
       limen::add<5>(site, t1);
     } else if constexpr (D == 16) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
@@ -204,7 +195,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, t1);
       limen::add<5>(site, -t1);
     } else if constexpr (D == 17) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, -exchanged);
@@ -212,7 +202,6 @@ struct NoSlipD3Q19Kernel {
       limen::add<4>(site, exchanged * arm_6);
       limen::add<5>(site, t2);
     } else if constexpr (D == 18) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, -exchanged);

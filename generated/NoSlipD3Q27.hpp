@@ -65,9 +65,16 @@ struct NoSlipD3Q27Kernel {
 
   template <int D, class Real, class Site>
   LIMEN_INLINE static void apply(Site& site, const Constants<Real>&) {
+    constexpr limen::Cell inside{};
+    constexpr limen::Cell outside = limen::offset_of<limen::D3Q27, D>;
+    constexpr int opposite = limen::opposite_of<limen::D3Q27, D>;
+    const Real f_inside_d = limen::load<f, inside, D>(site);
+    limen::store<f, outside, opposite>(site, f_inside_d);
+  }
+
+  template <int D, class Real, class Site>
+  LIMEN_INLINE static void measure(Site& site, const Constants<Real>&) {
     [[maybe_unused]] constexpr limen::Cell inside{};
-    [[maybe_unused]] constexpr limen::Cell outside = limen::offset_of<limen::D3Q27, D>;
-    [[maybe_unused]] constexpr int opposite = limen::opposite_of<limen::D3Q27, D>;
     const Real f_inside_d = limen::load<f, inside, D>(site);
     [[maybe_unused]] const Real x = limen::coordinate<0>(site);
     [[maybe_unused]] const Real y = limen::coordinate<1>(site);
@@ -83,7 +90,6 @@ struct NoSlipD3Q27Kernel {
     [[maybe_unused]] const Real arm_5 = x + z;
     [[maybe_unused]] const Real arm_6 = x - z;
     if constexpr (D == 1) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, exchanged);
       limen::add<2>(site, Real(0));
@@ -91,7 +97,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, Real(0));
       limen::add<5>(site, t1);
     } else if constexpr (D == 2) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, Real(0));
@@ -99,7 +104,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, Real(0));
       limen::add<5>(site, -t1);
     } else if constexpr (D == 3) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, Real(0));
@@ -107,7 +111,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -t0);
       limen::add<5>(site, t2);
     } else if constexpr (D == 4) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, Real(0));
@@ -115,7 +118,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, t0);
       limen::add<5>(site, -t2);
     } else if constexpr (D == 5) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
       limen::add<2>(site, exchanged);
@@ -123,7 +125,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -t1);
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 6) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, Real(0));
       limen::add<2>(site, -exchanged);
@@ -131,7 +132,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, t1);
       limen::add<5>(site, Real(0));
     } else if constexpr (D == 7) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, Real(0));
@@ -139,7 +139,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -t0);
       limen::add<5>(site, exchanged * arm);
     } else if constexpr (D == 8) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, Real(0));
@@ -147,7 +146,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, t0);
       limen::add<5>(site, exchanged * arm_2);
     } else if constexpr (D == 9) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, Real(0));
@@ -155,7 +153,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -t0);
       limen::add<5>(site, -(exchanged * arm_2));
     } else if constexpr (D == 10) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, Real(0));
@@ -163,7 +160,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, t0);
       limen::add<5>(site, -(exchanged * arm));
     } else if constexpr (D == 11) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, exchanged);
       limen::add<2>(site, exchanged);
@@ -171,7 +167,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -t1);
       limen::add<5>(site, t1);
     } else if constexpr (D == 12) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, exchanged);
@@ -179,7 +174,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -t1);
       limen::add<5>(site, -t1);
     } else if constexpr (D == 13) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, exchanged);
@@ -187,7 +181,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -(exchanged * arm_5));
       limen::add<5>(site, t2);
     } else if constexpr (D == 14) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, exchanged);
@@ -195,7 +188,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -(exchanged * arm_6));
       limen::add<5>(site, -t2);
     } else if constexpr (D == 15) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
@@ -203,7 +195,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, t1);
       limen::add<5>(site, t1);
     } else if constexpr (D == 16) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, Real(0));
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
@@ -211,7 +202,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, t1);
       limen::add<5>(site, -t1);
     } else if constexpr (D == 17) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, -exchanged);
@@ -219,7 +209,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, exchanged * arm_6);
       limen::add<5>(site, t2);
     } else if constexpr (D == 18) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, Real(0));
       limen::add<2>(site, -exchanged);
@@ -227,7 +216,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, exchanged * arm_5);
       limen::add<5>(site, -t2);
     } else if constexpr (D == 19) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, exchanged);
@@ -235,7 +223,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -(exchanged * arm_6));
       limen::add<5>(site, exchanged * arm_2);
     } else if constexpr (D == 20) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, exchanged);
@@ -243,7 +230,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -(exchanged * arm_5));
       limen::add<5>(site, exchanged * arm);
     } else if constexpr (D == 21) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, exchanged);
@@ -251,7 +237,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -(exchanged * arm_6));
       limen::add<5>(site, -(exchanged * arm));
     } else if constexpr (D == 22) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, exchanged);
@@ -259,7 +244,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, -(exchanged * arm_5));
       limen::add<5>(site, -(exchanged * arm_2));
     } else if constexpr (D == 23) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
@@ -267,7 +251,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, exchanged * arm_5);
       limen::add<5>(site, exchanged * arm_2);
     } else if constexpr (D == 24) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, exchanged);
       limen::add<2>(site, -exchanged);
@@ -275,7 +258,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, exchanged * arm_6);
       limen::add<5>(site, exchanged * arm);
     } else if constexpr (D == 25) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);
@@ -283,7 +265,6 @@ struct NoSlipD3Q27Kernel {
       limen::add<4>(site, exchanged * arm_5);
       limen::add<5>(site, -(exchanged * arm));
     } else if constexpr (D == 26) {
-      limen::store<f, outside, opposite>(site, f_inside_d);
       limen::add<0>(site, -exchanged);
       limen::add<1>(site, -exchanged);
       limen::add<2>(site, -exchanged);

@@ -16,7 +16,8 @@ from limen.symbols import Declaration
 # What templates/kernel.hpp.j2 and the statements below declare.
 _OWN_NAMES = """
     Arguments Constants D Number Payload Real Site Slot Sums apply behind built_for constants given
-    inside k opposite outside parameter parameters reads reductions site slots tie traits writes
+    inside k measure opposite outside parameter parameters reads reductions site slots tie traits
+    writes
 """.split()
 
 _TYPES = {"real": "Real", "int": "std::int32_t", "bool": "bool"}
@@ -48,19 +49,44 @@ _LONGEST_EXPRESSION = 88
 
 
 @dataclass(frozen=True)
-class Code:
+class Function:
     """`branches` pairs directions with statements; it is empty if `prelude` serves them all."""
 
-    slots: list[str]
-    constants: list[tuple[str, str]]
-    constant_statements: list[str]
-    reads_parameters: bool
+    name: str
+    reads_constants: bool
     prelude: list[str]
     branches: list[tuple[list[int], list[str]]]
 
 
+@dataclass(frozen=True)
+class Code:
+    slots: list[str]
+    constants: list[tuple[str, str]]
+    constant_statements: list[str]
+    reads_parameters: bool
+    functions: list[Function]
+
+
 def print_program(program: Program, kernel_name: str) -> Code:
-    return _Printer(program, kernel_name).code()
+    """Stores and sums get a function each, so that no compiler has to discard the other."""
+    whole = _Printer(program, kernel_name)
+    clock = ["clock"] * program.is_timed
+    host = _Block(Scope(["Constants", "Real", "parameter", *clock, *whole.slots]), {}, "k")
+    whole.declare(host, operands_first(whole.members))
+    members = {node: host.known[node] for node in whole.members}
+    parts = {"apply": program.only(Element), "measure": program.only(int)}
+    return Code(
+        slots=whole.slots,
+        constants=[(_TYPES[node.type], name) for node, name in members.items()]
+        + [("limen::Clock", f"{name}{{}}") for name in clock],
+        constant_statements=[*host.statements, f"return {{{', '.join(members.values())}}};"],
+        reads_parameters=any(node.op in ("parameter", "seed") for node in whole.nodes),
+        functions=[
+            _Printer(part, kernel_name).function(name, members)
+            for name, part in parts.items()
+            if part.values.nodes()
+        ],
+    )
 
 
 def component_names(declarations: list[Declaration], pattern: str = "{}_{}") -> list[str]:
@@ -232,7 +258,7 @@ class _Printer:
                 return f"limen::{node.op}<{node.data}>(site)"
         return block.text(node)
 
-    def _declare(self, block: _Block, nodes: list[Node], spare: set[Node] | None = None) -> None:
+    def declare(self, block: _Block, nodes: list[Node], spare: set[Node] | None = None) -> None:
         """Leaves go first: all loads must come before the first store."""
         for node in sorted(n for n in nodes if not n.args) + [n for n in nodes if n.args]:
             if node in self.variables and node not in block.known:
@@ -240,11 +266,11 @@ class _Printer:
                 block.declare(node, self.names.get(node), self._definition(node, block), attribute)
 
     def _body(self, body: Body, block: _Block) -> list[str]:
-        self._declare(block, [n for n in body.nodes if not n.args and not n.uniform])
+        self.declare(block, [n for n in body.nodes if not n.args and not n.uniform])
         # Random numbers are long work that a GPU can do while the loads are under way.
-        self._declare(block, [n for n in body.nodes if n.op == "draw"])
+        self.declare(block, [n for n in body.nodes if n.op == "draw"])
         for target, node in body.results.items():
-            self._declare(block, operands_first([node], block.known))
+            self.declare(block, operands_first([node], block.known))
             call = (
                 f"add<{target}>" if isinstance(target, int) else f"store<{self._element(target)}>"
             )
@@ -262,7 +288,7 @@ class _Printer:
             if ready and not node.uniform and users[node] >= needed:
                 shared[node] = None
         spare = {node for node in shared if users[node] < len(bodies)}
-        self._declare(block, list(shared), spare)
+        self.declare(block, list(shared), spare)
 
     def _link_statements(self) -> list[str]:
         stencil = f"limen::{self.checked.kernel.stencil}"
@@ -276,27 +302,16 @@ class _Printer:
         used = [text for word, text in definitions.items() if word in self.link_words]
         return [f"{attribute}constexpr {text};" for text in used]
 
-    def code(self) -> Code:
-        clock = ["clock"] * self.program.is_timed
-        host = _Block(Scope(["Constants", "Real", "parameter", *clock, *self.slots]), {}, "k")
-        self._declare(host, operands_first(self.members))
-        members = {node: host.known[node] for node in self.members}
-
-        cell = _Block(self.scope, {node: f"k.{name}" for node, name in members.items()}, "t")
+    def function(self, name: str, members: dict[Node, str]) -> Function:
+        """`members` names the values that `Constants` holds."""
+        cell = _Block(self.scope, {node: f"k.{word}" for node, word in members.items()}, "t")
         bodies, branches = self.program.bodies, []
         if len(bodies) == 1:
             self._body(bodies[0], cell)
         else:
             self._prelude(cell)
-            for body in bodies:
+            for body in filter(lambda body: body.results, bodies):
                 branch = _Block(copy.deepcopy(cell.scope), dict(cell.known), "t")
                 branches.append((body.directions, self._body(body, branch)))
-        return Code(
-            slots=self.slots,
-            constants=[(_TYPES[node.type], name) for node, name in members.items()]
-            + [("limen::Clock", f"{name}{{}}") for name in clock],
-            constant_statements=[*host.statements, f"return {{{', '.join(members.values())}}};"],
-            reads_parameters=any(node.op in ("parameter", "seed") for node in self.nodes),
-            prelude=self._link_statements() + cell.statements,
-            branches=branches,
-        )
+        reads_constants = bool(self.members) or self.program.is_timed
+        return Function(name, reads_constants, self._link_statements() + cell.statements, branches)

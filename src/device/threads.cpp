@@ -25,6 +25,23 @@ void take_own_share(std::int64_t count, const detail::Share& share) {
   share(start_of(thread), start_of(thread + 1));
 }
 
+/// Each thread gets `body` by value, as each pointer that it follows costs a miss in its cache.
+template <class Body>
+void on_each_thread(Body body) {
+  std::exception_ptr failure;  // OpenMP terminates if an exception leaves a region
+#ifdef _OPENMP
+#pragma omp parallel default(none) firstprivate(body) shared(failure)
+#endif
+  try {
+    body(Team{});
+  } catch (...) {
+    critical([&failure] { failure = std::current_exception(); });
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+}
+
 }  // namespace
 
 #ifdef _OPENMP
@@ -37,20 +54,7 @@ int thread_index() { return 0; }
 int thread_count() { return 1; }
 #endif
 
-void detail::run_region(Callback<Team> body) {
-  std::exception_ptr failure;  // OpenMP terminates if an exception leaves a region
-#ifdef _OPENMP
-#pragma omp parallel default(none) shared(body, failure)
-#endif
-  try {
-    body(Team{});
-  } catch (...) {
-    critical([&failure] { failure = std::current_exception(); });
-  }
-  if (failure) {
-    std::rethrow_exception(failure);
-  }
-}
+void detail::run_region(Callback<Team> body) { on_each_thread(body); }
 
 void detail::run_critical(Callback<> body) {
   static std::recursive_mutex mutex;
@@ -63,7 +67,7 @@ void detail::share_among_new_threads(std::int64_t count, Share share) {
     share(0, count);
     return;
   }
-  parallel_region([&](Team /*team*/) { take_own_share(count, share); });
+  on_each_thread([=](Team /*team*/) { take_own_share(count, share); });
 }
 
 void detail::share_among_team(std::int64_t count, Share share) noexcept {

@@ -165,6 +165,7 @@ Binding<Backend> Bindings<Backend>::make_binding(const Block<Backend>& block, Fi
   check_fields(*facts_, fields, state, binding.list.overhang());
   store_payloads(binding, payload, false);
   if constexpr (std::is_same_v<Backend, Cpu>) {
+    binding.list.count_like(state.find(*fields[0]).stride);
     for (const Part part : {Part::all, Part::inner, Part::outer})
       binding.landmarks[std::to_underlying(part)] = landmarks_of(binding.list.entries(), part);
   }

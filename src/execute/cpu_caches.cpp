@@ -26,6 +26,10 @@ const Caches& cpu_caches() {
 
 bool stays_in_cores(std::int64_t bytes) { return bytes <= cpu_caches().per_core * thread_count(); }
 
+bool gains_by_prefetching(std::int64_t bytes) {
+  return bytes > std::max<std::int64_t>(cpu_caches().per_core, 2 << 20) * thread_count();
+}
+
 bool exceeds_caches(std::int64_t bytes) {
   return bytes > cpu_caches().shared + cpu_caches().per_core * thread_count();
 }

@@ -84,6 +84,12 @@ void find_places(const Entries& entries, EntryRun run, Strides stride, std::int6
       places[k] = stride.to(entries.cell(run.first + k));
     return;
   }
+  if (stride.x == 1 && stride.y == entries.row_length.divisor() &&
+      stride.z == stride.y * entries.rows_per_plane.divisor()) {
+    const std::int64_t corner = stride.to(entries.corner);
+    for (const std::uint32_t index : cells) *places++ = corner + index;
+    return;
+  }
   // The same in doubles, which are exact here and, unlike wide integers, multiply in vectors.
   const auto real = [](auto whole) { return static_cast<double>(whole); };
   const auto divide = [](double n, double by) {

@@ -35,6 +35,14 @@ Clock shared_clock(const Facts& facts, Blocks<Backend> blocks) {
   return shared;
 }
 
+/// Each sweep starts at the end where the one before has stopped, and finds that in the cache. One
+/// that writes faces is faster forwards.
+bool goes_backwards(const Traits& traits, Part part) {
+  thread_local bool last = true;
+  if (traits.kind != Kind::sweep || part == Part::outer) return false;
+  return last = traits.faces == 0 && !last;
+}
+
 template <class Work, class Backend, class Planner>
 Batch<Backend>::Tables tables_of(const Planner& planner, Blocks<Backend> blocks, Part part,
                                  Rows rows) {
@@ -48,7 +56,7 @@ Batch<Backend>::Tables tables_of(const Planner& planner, Blocks<Backend> blocks,
       works.emplace_back(work).first_unit = static_cast<std::uint32_t>(owners.size());
       owners.insert(owners.end(), work.units, owner);
     };
-    planner.cut(*blocks[job].state(), part, rows, add);
+    planner.cut(*blocks[job].state(), part, rows, Callback<const Work&>(add));
   }
   return {as_table<Backend>(works), to_backend<Backend>(owners), rows};
 }
@@ -172,8 +180,9 @@ void Launcher<Backend, Planner, Work>::launch(const Block<Backend>& block, Part 
   auto* const values = LIMEN_ON_STACK(double, facts().parameters.size());
   read_parameters(values);
   void* const job = LIMEN_ON_STACK(std::byte, state_->kernel->job.bytes);
-  AnyOneBlock<Work> source{job};
-  source.rows = planner().rows(state, part, locate(state, state.odd, job));
+  Units<Work> units;
+  units.rows = planner().rows(state, part, locate(state, state.odd, job));
+  units.backwards = std::is_same_v<Backend, Gpu> && goes_backwards(facts().traits, part);
 
   if (Graph::capturing()) {
     guard_replays([weak = std::weak_ptr(block.state()), captured = job_on(state), part,
@@ -188,16 +197,17 @@ void Launcher<Backend, Planner, Work>::launch(const Block<Backend>& block, Part 
   const Clock time = shared_clock(facts(), Blocks<Backend>(&block, 1));
   std::size_t count = 0;
   const auto flush = [&] {
-    if (source.units > 0) state_->kernel->run_one(source, values, time, stream);
-    source.units = 0;
+    if (units.count > 0) state_->kernel->run_one(job, units, values, time, stream);
+    units.count = 0;
     count = 0;
   };
-  planner().cut(state, part, source.rows, [&](const Work& work) {
-    if (count == source.works.size()) flush();
-    source.works[count] = work;
-    source.works[count++].first_unit = source.units;
-    source.units += work.units;
-  });
+  const auto add = [&](const Work& work) {
+    if (count == units.works.size()) flush();
+    units.works[count] = work;
+    units.works[count++].first_unit = units.count;
+    units.count += work.units;
+  };
+  planner().cut(state, part, units.rows, Callback<const Work&>(add));
   flush();
 }
 
@@ -230,10 +240,11 @@ void Launcher<Backend, Planner, Work>::launch(Blocks<Backend> blocks, Part part,
   read_parameters(values);
   const auto found = state_->batches.find(facts(), blocks, fields(), planner().revision());
   const auto& tables = found.batch->parts[static_cast<std::size_t>(part)];
-  const AnyManyBlocks<Work> source{
-      found.batch->jobs.data() + found.first_job * state_->kernel->job.bytes,
+  const void* const jobs = found.batch->jobs.data() + found.first_job * state_->kernel->job.bytes;
+  const UnitTables<Work> units{
       reinterpret_cast<const Work*>(tables.works.data()), tables.owners.data(),
-      static_cast<std::uint32_t>(tables.owners.size()), tables.rows};
+      static_cast<std::uint32_t>(tables.owners.size()), tables.rows,
+      std::is_same_v<Backend, Gpu> && goes_backwards(facts().traits, part)};
   if (Graph::capturing()) {
     guard_replays([kept = std::vector(blocks.begin(), blocks.end()),
                    revision = found.batch->revision,
@@ -243,8 +254,8 @@ void Launcher<Backend, Planner, Work>::launch(Blocks<Backend> blocks, Part part,
       return now.batch->revision == revision && now.first_job == first_job;
     });
   }
-  if (source.units > 0)
-    state_->kernel->run_many(source, values, shared_clock(facts(), blocks), stream);
+  if (units.count > 0)
+    state_->kernel->run_many(jobs, units, values, shared_clock(facts(), blocks), stream);
 }
 
 template <class Backend, class Planner, class Work>
@@ -264,12 +275,12 @@ std::vector<Total> Launcher<Backend, Planner, Work>::totals(Blocks<Backend> bloc
   std::vector<std::byte> job(state_->kernel->job.bytes);
   for (const Block<Backend>& block : blocks) {
     const BlockState& state = *block.state();
-    AnyOneBlock<Work> work{job.data()};
-    work.rows = locate(state, state.odd, job.data());
+    Units<Work> units;
+    units.rows = locate(state, state.odd, job.data());
     if constexpr (std::is_same_v<Work, ListRange>)
-      work.works[0] = planner().range(state, Part::all);
+      units.works[0] = planner().range(state, Part::all);
     const auto measure = [&](const Tally& tally) {
-      state_->kernel->measure(work, tally, values.data(), {state.step}, stream);
+      state_->kernel->measure(job.data(), units, tally, values.data(), {state.step}, stream);
     };
     state_->tallies.add(planner().tally(state, by_body), count, Callback<const Tally&>(measure),
                         stream, all);

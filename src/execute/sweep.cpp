@@ -83,8 +83,8 @@ Rows SweepPlanner::rows(const BlockState& block, Part part, Rows rows, std::size
   return packets ? Rows::aligned : Rows::contiguous;
 }
 
-void SweepPlanner::cut_part(const BlockState& block, Part part, Rows rows,
-                            Callback<const Slab&> visit) const {
+void SweepPlanner::cut(const BlockState& block, Part part, Rows rows,
+                       Callback<const Slab&> visit) const {
   // Each value of an interleaved cell costs a sector, which the rows around it read too.
   const bool shares_rows = facts_->traits.faces != 0 || rows == Rows::strided;
   const auto cut_box = [&](Box box, bool rim) {

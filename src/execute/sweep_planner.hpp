@@ -21,10 +21,7 @@ class SweepPlanner {
   /// `blocks` is how many the launch serves.
   [[nodiscard]] Rows rows(const BlockState& block, Part part, Rows rows,
                           std::size_t blocks = 1) const;
-  template <class Visit>
-  void cut(const BlockState& block, Part part, Rows rows, const Visit& visit) const {
-    cut_part(block, part, rows, Callback<const Slab&>(visit));
-  }
+  void cut(const BlockState& block, Part part, Rows rows, Callback<const Slab&> visit) const;
   [[nodiscard]] Tally tally(const BlockState& block, bool by_body) const;
 
   [[nodiscard]] int outer_width(const BlockState& block) const;
@@ -32,7 +29,6 @@ class SweepPlanner {
 
  private:
   [[nodiscard]] Box box_of(const BlockState& block, Part part) const;
-  void cut_part(const BlockState& block, Part part, Rows rows, Callback<const Slab&> visit) const;
 
   const Facts* facts_;
   bool on_gpu_;

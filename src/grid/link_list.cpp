@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <limen/device/error.hpp>
+#include <limen/device/loops.hpp>
 #include <limen/grid/staging.hpp>
 
 namespace limen {
@@ -41,6 +42,25 @@ LinkList<Backend>::LinkList(const Geometry& geometry, const ListRule& rule, int 
   if (wide) entries_.rows = words_.data() + count;
   if (masked) entries_.masks = words_.data() + rows_end;
   if (chained) entries_.chains = words_.data() + masks_end;
+}
+
+template <class Backend>
+void LinkList<Backend>::count_like(Strides stride)
+  requires std::is_same_v<Backend, Cpu>
+{
+  const Box box = geometry_.with_ghosts(std::max(overhang_.inside, overhang_.outside));
+  const Cell n = box.size();
+  if (entries_.rows != nullptr || stride.x != 1 || stride.y < n.x || stride.z % stride.y != 0 ||
+      stride.z / stride.y < n.y || stride.z > INT32_MAX / n.z)
+    return;
+  const Entries before = entries_;
+  entries_.corner = box.begin;
+  entries_.row_length = Divider(static_cast<std::uint32_t>(stride.y));
+  entries_.rows_per_plane = Divider(static_cast<std::uint32_t>(stride.z / stride.y));
+  parallel_for(StreamView<Cpu>{}, before.size(), [before, after = entries_](std::int64_t k) {
+    const auto entry = static_cast<std::uint32_t>(k);
+    after.set_cell(entry, before.cell(entry));
+  });
 }
 
 template <class Backend>

@@ -97,7 +97,7 @@ def test_arithmetic_holds_no_double(many_headers):
 
 def test_every_load_comes_before_the_first_store(many_headers):
     for text in many_headers:
-        for body in text.split("if constexpr"):
+        for body in re.split("if constexpr|static void", text):
             assert "limen::load" not in body.partition("limen::store")[2]
 
 

@@ -150,7 +150,7 @@ def continuity(j: Field, density: Field, name: str = "Continuity", **options: An
         """One step of the continuity equation: a cell loses what leaves through its faces."""
         return {density: density - let("outflow", j.outflow)}
 
-    options.setdefault("threads", 512 if j.components > 4 else 256)
+    options.setdefault("threads", 512)
     return sweep(kernel, name=name, dimensions=_stencil(j).dimensions, **options)
 
 

@@ -3,7 +3,7 @@
 import functools
 import sys
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from limen.check.checked import Checked, Kind
 from limen.errors import SpecError
@@ -69,6 +69,16 @@ class Program:
     @property
     def is_timed(self) -> bool:
         return any(node.op == "clock" for node in self.values.nodes())
+
+    def only(self, kind: type[Target]) -> "Program":
+        """The stores alone, or the contributions alone, by the same operations."""
+        directions: dict[tuple[tuple[Target, Node], ...], list[int]] = defaultdict(list)
+        for body in self.bodies:
+            kept = tuple(item for item in body.results.items() if isinstance(item[0], kind))
+            directions[kept] += body.directions
+        bodies = [Body(sorted(own), dict(results)) for results, own in directions.items()]
+        roots = [list(body.results.values()) for body in bodies]
+        return replace(self, bodies=bodies, values=replace(self.values, bodies=roots))
 
 
 def simplify(checked: Checked) -> Program:

@@ -103,9 +103,10 @@ class StreamingRows {
       } else {
         while (cell.x + count < row.end.x && words[cell.x + count] == word) ++count;
         unrolled<kernel_count<Spec>>([&](auto i) LIMEN_INLINED {
-          constexpr std::uint32_t owner = owner_bit<Spec, Number, decltype(i)::value>;
+          constexpr std::size_t index = decltype(i)::value;
+          constexpr std::uint32_t owner = owner_bit<Spec, Number, index>;
           if constexpr (owner != 0) {
-            if ((word & owner) != 0) reflect<owner>(cell, count, word & LinkMap::links);
+            if ((word & owner) != 0) reflect<index>(cell, count, word & LinkMap::links);
           }
         });
       }
@@ -115,7 +116,7 @@ class StreamingRows {
 
   /// For `count` cells in a row that have the same links. With the owner known, a wall at rest
   /// comes down to a copy, with no branch on the direction.
-  template <std::uint32_t Owner>
+  template <std::size_t Owner>
   LIMEN_INLINE void reflect(Cell first, int count, std::uint32_t links) const {
     const Strides stride = this->stride();
     for (; links != 0; links &= links - 1) {
@@ -126,8 +127,8 @@ class StreamingRows {
            ++cell.x, from += stride.x, to += stride.x) {
         Number value = *from;
         with_bit<Links::lattice().moving()>(d, [&](auto known) LIMEN_INLINED {
-          value = narrowed<Number>(Links::template unrounded<decltype(known)::value>(
-              pass_, cell, Owner, widened(value), 0));
+          value = narrowed<Number>(Links::template unrounded<Owner, decltype(known)::value>(
+              pass_, cell, widened(value), 0));
         });
         *to = value;
       }

@@ -26,7 +26,7 @@ inline constexpr std::uint32_t owner_bit = [] {
 
 /// A link whose populations come from `Source`, and whose one store is kept.
 template <class Kernel, class Number, int PopulationSlot, class ThePass, class Source>
-struct FusedLinkSite : MeasuringSite<Kernel, Number> {
+struct FusedLinkSite : WrappingSite<Kernel, Number> {
   const ThePass& pass;
   Source source;
   Real<Number> returning{};  ///< Not yet rounded to Number.
@@ -34,9 +34,9 @@ struct FusedLinkSite : MeasuringSite<Kernel, Number> {
   template <int Slot, int X, int Y, int Z, int C>
   [[nodiscard]] LIMEN_INLINE auto load() const {
     if constexpr (Slot == PopulationSlot) {
-      return static_cast<Real<Number>>(source.population(pass, this->cell, {X, Y, Z}, C));
+      return static_cast<Real<Number>>(source.template population<X, Y, Z, C>(pass, this->cell));
     } else {
-      return MeasuringSite<Kernel, Number>::template load<Slot, X, Y, Z, C>();
+      return WrappingSite<Kernel, Number>::template load<Slot, X, Y, Z, C>();
     }
   }
   template <int Slot, int X, int Y, int Z, int C>
@@ -65,16 +65,19 @@ struct FusedLinks {
   }
 
   struct InMemory {
-    LIMEN_INLINE static Number population(const ThePass& pass, Cell cell, Cell offset, int q) {
-      return *address(pass, offset == Cell{} ? cell : neighbour(pass, cell, offset), q);
+    template <int X, int Y, int Z, int Q>
+    LIMEN_INLINE static Number population(const ThePass& pass, Cell cell) {
+      if constexpr (X != 0 || Y != 0 || Z != 0) cell = neighbour(pass, cell, {X, Y, Z});
+      return *address(pass, cell, Q);
     }
   };
 
   struct Leaving {
     Real<Number> value;
 
-    [[nodiscard]] LIMEN_INLINE Real<Number> population(const ThePass& /*pass*/, Cell /*cell*/,
-                                                       Cell /*offset*/, int /*q*/) const {
+    template <int X, int Y, int Z, int Q>
+    [[nodiscard]] LIMEN_INLINE Real<Number> population(const ThePass& /*pass*/,
+                                                       Cell /*cell*/) const {
       return value;
     }
   };
@@ -95,31 +98,27 @@ struct FusedLinks {
     return Site{{{pass.template member<I>().job, cell}, pass.period}, pass, source};
   }
 
-  /// What comes back along link D of a word without a record, given what left along it.
-  template <int D, std::uint32_t Owners = UINT32_MAX>
-  LIMEN_INLINE static Real<Number> unrounded(const ThePass& pass, Cell cell, std::uint32_t word,
-                                             Real<Number> leaving, int step) {
-    Real<Number> returning = leaving;
-    unrolled<kernel_count<Spec>>([&](auto i) LIMEN_INLINED {
-      constexpr std::size_t index = decltype(i)::value;
-      using Kernel = KernelOf<Spec, index>;
-      if constexpr ((owner_bit<Spec, Number, index> & Owners) != 0) {
-        if constexpr (has_bit(directions_of<Kernel>, D)) {
-          auto site = site_of<index>(pass, cell, Leaving{leaving});
-          site.link = lattice().offset(D);
-          Kernel::template apply<D, Real<Number>>(site, pass.template constants_at<index>(step));
-          if ((word & owner_bit<Spec, Number, index>) != 0) returning = site.returning;
-        }
-      }
-    });
-    return returning;
+  /// What comes back along link D from boundary I, which reflects, given what left along it.
+  template <std::size_t I, int D>
+  LIMEN_INLINE static Real<Number> unrounded(const ThePass& pass, Cell cell, Real<Number> leaving,
+                                             int step) {
+    using Kernel = KernelOf<Spec, I>;
+    if constexpr (has_bit(directions_of<Kernel>, D)) {
+      constexpr Cell link = lattice().offset(D);
+      auto site = site_of<I>(pass, cell, Leaving{leaving});
+      site.link = link;
+      Kernel::template apply<D, Real<Number>>(site, pass.template constants_at<I>(step));
+      return site.returning;
+    } else {
+      return leaving;
+    }
   }
 
   /// The same, as Number holds it.
-  template <int D, std::uint32_t Owners = UINT32_MAX>
-  LIMEN_INLINE static Real<Number> reflect(const ThePass& pass, Cell cell, std::uint32_t word,
-                                           Real<Number> leaving, int step) {
-    const Real<Number> returning = unrounded<D, Owners>(pass, cell, word, leaving, step);
+  template <std::size_t I, int D>
+  LIMEN_INLINE static Real<Number> reflect(const ThePass& pass, Cell cell, Real<Number> leaving,
+                                           int step) {
+    const Real<Number> returning = unrounded<I, D>(pass, cell, leaving, step);
     if constexpr (std::is_same_v<Number, Half>) {
       // The compiler sees through this test, and so a plain bounce costs no conversion.
       if (__builtin_bit_cast(std::uint32_t, returning) !=

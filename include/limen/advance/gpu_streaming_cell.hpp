@@ -75,7 +75,7 @@ struct StreamingCell {
       for_each_bit<owner == 0 ? 0 : Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
         constexpr int q = Links::lattice().opposite(decltype(d)::value);
         if (!has_bit(links, d.value)) return;
-        f[q] = Links::template reflect<decltype(d)::value, owner>(pass, cell, owner, f[q], step);
+        f[q] = Links::template reflect<index, decltype(d)::value>(pass, cell, f[q], step);
       });
     });
   }

@@ -63,7 +63,7 @@ struct Stage {
 
   LIMEN_INLINE static int begin(int rows) { return begin_with_no_rows + rows * begin_per_row; }
 
-  LIMEN_INLINE static int first_row(int q) {
+  LIMEN_INLINE static constexpr int first_row(int q) {
     return S > 0 || has_bit(in_row_before, q) ? 0 : extra_rows;
   }
   LIMEN_INLINE static int rows_beyond(int q) {
@@ -71,18 +71,29 @@ struct Stage {
     return shape.rows_beyond(q);
   }
 
-  [[nodiscard]] LIMEN_INLINE int index(Cell offset, int q) const {
-    const Cell to = marching<dimensions>(offset);
-    const int parity = !has_bit(alternating, q) ? 0 : to.z == 0 ? z & 1 : ~z & 1;
+  /// From `column` to a population at an offset, by the parity of `z`.
+  LIMEN_INLINE static constexpr int index(Cell offset, int q, bool odd) {
     constexpr auto slot = slots;  // device code has no address for the member
-    return parity * parity_stride + (slot[q] + to.x + (to.y - first_row(q)) * row_stride);
+    const Cell to = marching<dimensions>(offset);
+    const bool second = has_bit(alternating, q) && odd == (to.z == 0);
+    return (second ? parity_stride : 0) + slot[q] + to.x + (to.y - first_row(q)) * row_stride;
   }
-  [[nodiscard]] LIMEN_INLINE Number& at(Cell offset, int q) const {
-    return column[index(offset, q)];
+  template <int X, int Y, int Z, int Q>
+  [[nodiscard]] LIMEN_INLINE Number& at() const {
+    constexpr int even = index({X, Y, Z}, Q, false);
+    constexpr int odd = index({X, Y, Z}, Q, true);
+    if constexpr (even == odd) {
+      return column[even];
+    } else if constexpr (even < odd) {
+      return column[(z & 1) * parity_stride + even];
+    } else {
+      return column[(~z & 1) * parity_stride + odd];
+    }
   }
-  [[nodiscard]] LIMEN_INLINE Number population(const Pass<Spec, Number>& /*pass*/, Cell /*cell*/,
-                                               Cell offset, int q) const {
-    return at(offset, q);
+  template <int X, int Y, int Z, int Q>
+  [[nodiscard]] LIMEN_INLINE Number population(const Pass<Spec, Number>& /*pass*/,
+                                               Cell /*cell*/) const {
+    return at<X, Y, Z, Q>();
   }
 };
 
@@ -107,7 +118,7 @@ struct TilePass : StreamingPass<Spec, Number> {
     for (int z = 0; z < 2; ++z) {
       for (int q = 0; q < populations; ++q) {
         const Cell above = marching<dimensions>({0, 0, has_bit(First::falling, q) ? 1 : 0});
-        staged[z][q] = First::begin(rows) + First{nullptr, z}.index(above, q);
+        staged[z][q] = First::begin(rows) + First::index(above, q, z == 1);
       }
     }
     const auto bytes = [&](Cell cell) {
@@ -246,12 +257,13 @@ class StageLoader {
       if (!Boxes::elected()) return;
       boxes().expect(pass_.plane_bytes);
       const First stage{shared_memory<Number>() + First::begin(0), z};
-#pragma unroll
-      for (int q = 0; q < ThePass::populations; ++q) {
-        const Cell first{0, First::first_row(q), has_bit(First::falling, q) ? 1 : 0};
-        boxes().start(&stage.at(marching<dimensions>(first), q),
+      unrolled<ThePass::populations>([&](auto k) LIMEN_INLINED {
+        constexpr int q = decltype(k)::value;
+        constexpr Cell first =
+            marching<dimensions>({0, First::first_row(q), has_bit(First::falling, q) ? 1 : 0});
+        boxes().start(&stage.template at<first.x, first.y, first.z, q>(),
                       pass_.sources[First::rows_beyond(q)], box_of(q, plane, above));
-      }
+      });
     }
   }
 

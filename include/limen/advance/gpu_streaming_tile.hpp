@@ -214,9 +214,11 @@ class StreamingTile {
   __device__ __forceinline__ void hand_on(const Stage<Spec, Number, S>& stage,
                                           const Results& above) const {
     if (depth_ < S - 1) return;
-    unrolled<Links::size>([&](auto q) LIMEN_INLINED {
-      if (has_bit(Stage<Spec, Number, S>::falling, q.value) == Falling)
-        stage.at(marching<dimensions>({0, 0, 1}), q.value) = above[q.value];
+    constexpr std::uint32_t falling = Stage<Spec, Number, S>::falling;
+    constexpr std::uint32_t others = (Links::lattice().moving() | 1U) & ~falling;
+    for_each_bit<Falling ? falling : others>([&](auto q) LIMEN_INLINED {
+      constexpr Cell up = marching<dimensions>({0, 0, 1});
+      stage.template at<0, up.y, up.z, decltype(q)::value>() = above[q.value];
     });
   }
 
@@ -225,7 +227,9 @@ class StreamingTile {
                                                             Cell cell, std::uint32_t word) const {
     Populations f;
     unrolled<Links::size>([&](auto q) LIMEN_INLINED {
-      f[q.value] = static_cast<Real<Number>>(stage.at(-Links::lattice().offset(q.value), q.value));
+      constexpr Cell c = Links::lattice().offset(decltype(q)::value);
+      f[q.value] =
+          static_cast<Real<Number>>(stage.template at<-c.x, -c.y, -c.z, decltype(q)::value>());
     });
     if (Records && LinkMap::has_record(word)) {
       // Direction by direction, as the whole tile waits for this thread, and a loop is far slower.
@@ -233,15 +237,16 @@ class StreamingTile {
       const std::uint32_t links = record->head.links;
       for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
         constexpr std::uint32_t bit = 1U << decltype(d)::value;
+        constexpr int q = Links::lattice().opposite(decltype(d)::value);
         if ((links & bit) == 0) return;
-        f[Links::lattice().opposite(d.value)] =
-            static_cast<Real<Number>>(Links::template returning<true, bit>(
-                pass_, cell, stage, S, record, set_bits(links & (bit - 1)), d.value));
+        f[q] = static_cast<Real<Number>>(Links::template returning<true, bit>(
+            pass_, cell, stage, S, record, set_bits(links & (bit - 1)), d.value));
       });
     } else if (word > LinkMap::solid) {
       for_each_bit<Links::lattice().moving()>([&](auto d) LIMEN_INLINED {
+        constexpr int q = Links::lattice().opposite(decltype(d)::value);
         if (has_bit(word, d.value))
-          f[Links::lattice().opposite(d.value)] = static_cast<Real<Number>>(stage.at({}, d.value));
+          f[q] = static_cast<Real<Number>>(stage.template at<0, 0, 0, decltype(d)::value>());
       });
       Step::reflect(pass_, cell, word, f, S);
     }

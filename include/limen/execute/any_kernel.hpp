@@ -17,9 +17,9 @@ struct AnyKernel {
   const Facts* facts;
   JobLayout job;
   Reduce (*reduction)(std::size_t);
-  void (*run_one)(const AnyOneBlock<Work>&, const double*, Clock, StreamView<Backend>);
-  void (*run_many)(const AnyManyBlocks<Work>&, const double*, Clock, StreamView<Backend>);
-  void (*measure)(const AnyOneBlock<Work>&, const Tally&, const double*, Clock,
+  void (*run_one)(const void*, const Units<Work>&, const double*, Clock, StreamView<Backend>);
+  void (*run_many)(const void*, const UnitTables<Work>&, const double*, Clock, StreamView<Backend>);
+  void (*measure)(const void*, const Units<Work>&, const Tally&, const double*, Clock,
                   StreamView<Backend>);
 };
 

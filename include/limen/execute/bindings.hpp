@@ -48,8 +48,8 @@ class Bindings {
                                  std::size_t /*blocks*/ = 1) {
     return rows;
   }
-  template <class Visit>
-  void cut(const BlockState& block, Part part, Rows /*rows*/, const Visit& visit) const {
+  void cut(const BlockState& block, Part part, Rows /*rows*/,
+           Callback<const ListRange&> visit) const {
     visit(range(block, part));
   }
   [[nodiscard]] ListRange range(const BlockState& block, Part part) const;

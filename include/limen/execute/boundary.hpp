@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstring>
 #include <functional>
-#include <ranges>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -17,6 +16,10 @@
 namespace limen {
 
 namespace detail {
+
+/// Not the concept of <ranges>, which every kernel's file would take a fifth longer to read.
+template <class Range>
+concept Contiguous = requires(const Range& range) { std::span(range); };
 
 template <class Kernel, class Real>
 auto payload_type() {
@@ -67,7 +70,7 @@ class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBounda
   template <class Source = Payload>
   void bind(const Domain<Backend>& domain, const DomainFlags<Backend>& flags,
             const Selection& selection, const Source& payload) {
-    static_assert(!std::ranges::range<Source>, "a range of payloads serves one block");
+    static_assert(!detail::Contiguous<Source>, "a range of payloads serves one block");
     this->bind_links(domain, flags, selection, source_of(payload));
   }
   void bind(const Domain<Backend>& domain, const DomainFlags<Backend>& flags,
@@ -86,7 +89,7 @@ class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBounda
   }
 
   /// Takes a solver's index vector, on the host: int32 x, y, z (no z in 2D), dir, then the payload.
-  template <std::ranges::contiguous_range Range>
+  template <detail::Contiguous Range>
   void bind(const Block<Backend>& block, const Range& records, Naming naming) {
     const Records given = records_of(records, naming);
     const std::size_t offset = detail::payload_offset(this->facts(), given.record_size, true);
@@ -96,7 +99,7 @@ class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBounda
     this->bind_records(block, given, {writer(in_record), false, given.size()});
   }
   /// The same with records that hold no payload.
-  template <std::ranges::contiguous_range Range, class Source = Payload>
+  template <detail::Contiguous Range, class Source = Payload>
   void bind(const Block<Backend>& block, const Range& records, Naming naming,
             const Source& payload) {
     const Records given = records_of(records, naming);
@@ -111,7 +114,7 @@ class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBounda
   }
   template <class Source = Payload>
   void update(const Domain<Backend>& domain, const Source& payload) {
-    static_assert(!std::ranges::range<Source>, "a range of payloads serves one block");
+    static_assert(!detail::Contiguous<Source>, "a range of payloads serves one block");
     this->update_payloads(domain, source_of(payload));
   }
 
@@ -150,11 +153,11 @@ class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBounda
         }
       };
       return {writer(ask), false, {}};
-    } else if constexpr (std::ranges::contiguous_range<Source>) {
+    } else if constexpr (detail::Contiguous<Source>) {
       const auto in_range = [&](std::size_t index, const Link* /*link*/) {
-        return reals_of(std::ranges::data(source)[index]);
+        return reals_of(std::span(source)[index]);
       };
-      return {writer(in_range), false, std::ranges::size(source)};
+      return {writer(in_range), false, std::span(source).size()};
     } else {
       const auto same = [&](std::size_t /*index*/, const Link* /*link*/) {
         return reals_of(source);
@@ -176,7 +179,7 @@ class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBounda
 
   template <class Range>
   static Records records_of(const Range& records, Naming naming) {
-    using Record = std::ranges::range_value_t<Range>;
+    using Record = typename decltype(std::span(records))::value_type;
     static_assert(std::is_trivially_copyable_v<Record>, "a record is plain data");
     return {std::as_bytes(std::span(records)), sizeof(Record), naming};
   }

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -47,7 +46,7 @@ class CellList : public Boundary<Kernel, Number, Backend> {
   template <class Source = detail::Nothing>
   void bind(const Domain<Backend>& domain, const DomainFlags<Backend>& flags, const AnyOf& cells,
             const Source& payload = {}) {
-    static_assert(!std::ranges::range<Source>, "a range of payloads serves one block");
+    static_assert(!detail::Contiguous<Source>, "a range of payloads serves one block");
     domain.for_each_block([&](const Block<Backend>& block, std::size_t k) {
       bind(block, flags.of(k), cells, payload);
     });
@@ -55,7 +54,7 @@ class CellList : public Boundary<Kernel, Number, Backend> {
   template <class Source = detail::Nothing>
   void bind(const Domain<Backend>& domain, const std::function<bool(Cell)>& is_listed,
             const Source& payload = {}) {
-    static_assert(!std::ranges::range<Source>, "a range of payloads serves one block");
+    static_assert(!detail::Contiguous<Source>, "a range of payloads serves one block");
     domain.for_each_block(
         [&](const Block<Backend>& block, std::size_t /*k*/) { bind(block, is_listed, payload); });
   }

@@ -1,7 +1,6 @@
 // The loops of sweeps and boundaries on the CPU. For generated .cpp files.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include <limen/device/loops.hpp>
@@ -10,6 +9,7 @@
 #include <limen/execute/cpu_rows.hpp>
 #include <limen/execute/executor_members.hpp>
 #include <limen/execute/rim_site.hpp>
+#include <limen/execute/source.hpp>
 
 namespace limen::detail {
 
@@ -18,80 +18,57 @@ void sweep_rim(const Job<Kernel> job, Box box, const ConstantsOf<Kernel, Number>
   for_each_cell(box, [&](Cell cell) { sweep_rim_cell<Kernel, Number>(job, cell, k); });
 }
 
-/// Calls `take(job, work, fraction)` for each thread's fraction of each slab or list. All threads
-/// share each slab, as a cell of a thin one costs more than one of a thick.
-template <class Kernel, class Take>
-void for_each_fraction(const OneBlock<Kernel>& source, const Take& take) {
-  const std::int64_t threads = std::min<std::int64_t>(source.units, thread_count());
-  const auto take_own = [&source, threads, take](std::int64_t thread, std::int64_t end) {
-    for (; thread < end; ++thread) {
-      for (std::uint32_t first = 0; first < source.units; first += source.work(first).units) {
-        const std::int64_t part =
-            (thread + first) % threads;  // small slabs go to different threads
-        take(source.only_job, source.work(first), {part, part + 1, threads});
-      }
-    }
-  };
-  share_among_new_threads(threads, Share(take_own));
+template <class Kernel, class Number>
+void take_fraction(const Job<Kernel>& job, const Slab& slab, Fraction own, std::uint32_t units,
+                   Rows rows, const ConstantsOf<Kernel, Number>& k) {
+  if constexpr (has_rim<Kernel>) {
+    const auto take_rim = [&](Box box) { sweep_rim<Kernel, Number>(job, box, k); };
+    if (is_rim(job, slab)) return for_each_box(slab, own, Callback<Box>(take_rim));
+  }
+  const RowSweep<Kernel, Number> sweep(job, rows, k, slab.box.count() / slab.units * units);
+  for_each_box(slab, own, Callback<Box>([&](Box box) { sweep.run(box); }));
 }
 
-template <class Kernel, class Take>
-void for_each_fraction(const ManyBlocks<Kernel>& source, const Take& take) {
-  const auto take_units = [&](std::int64_t first, std::int64_t last) {
-    while (first < last) {
-      const auto unit = static_cast<std::uint32_t>(first);
-      const Work<Kernel>& work = source.work(unit);
-      const std::int64_t end = std::min<std::int64_t>(last - work.first_unit, work.units);
-      take(source.job(unit), work, {first - work.first_unit, end, work.units});
-      first = work.first_unit + end;
+/// All that the threads need of a launch.
+template <class Kernel, class Number, class Source>
+struct Task {
+  ConstantsOf<Kernel, Number> k;
+  Source source;
+
+  void operator()(std::uint32_t unit, Fraction own) const {
+    const Job<Kernel>& job = source.job(unit);
+    const Work<Kernel>& work = source.units.work(unit);
+    if constexpr (is_sweep<Kernel>) {
+      take_fraction<Kernel, Number>(job, work, own, source.units.count, source.units.rows, k);
+    } else {
+      const auto apply = [&](EntryRun run) { apply_run<Kernel, Number>(job, work, run, k); };
+      for_each_run(work, own, Callback<EntryRun>(apply));
     }
-  };
-  share_among_new_threads(source.units, Share(take_units));
-}
+  }
+};
 
 template <>
 struct Loops<Cpu> {
-  template <class Kernel, class Number, class Source>
-  static void run(const Source& source, const ConstantsOf<Kernel, Number>& k,
-                  [[maybe_unused]] StreamView<Cpu> stream) {
-    if constexpr (is_sweep<Kernel>) {
-      for_each_fraction(source, [&](const Job<Kernel>& job, const Slab& slab, Fraction own) {
-        const std::int64_t cells = slab.box.count() / slab.units * source.units;
-        const RowSweep<Kernel, Number> sweep(job, source.rows, k, cells);
-        const std::int64_t end = slab.units * own.end / own.whole;
-        for (std::int64_t unit = slab.units * own.begin / own.whole; unit < end; ++unit) {
-          const Cell corner = slab.corner(static_cast<std::uint32_t>(unit));
-          const Box box = common(slab.box, {corner, corner + slab.packet});
-          if constexpr (has_rim<Kernel>) {
-            if (is_rim(job, slab)) {
-              sweep_rim<Kernel, Number>(job, box, k);
-              continue;
-            }
-          }
-          sweep.run(box);
-        }
-      });
-    } else {
-      for_each_fraction(source, [&](const Job<Kernel>& job, const ListRange& list, Fraction own) {
-        const auto apply = [&](EntryRun run) { apply_run<Kernel, Number>(job, list, run, k); };
-        for_each_run(list, own, Callback<EntryRun>(apply));
-      });
-    }
+  template <class Kernel, class Number, class AnyUnits>
+  static void run(const Job<Kernel>* jobs, const AnyUnits& units,
+                  const ConstantsOf<Kernel, Number>& k, StreamView<Cpu> /*stream*/) {
+    constexpr int cost = is_sweep<Kernel> ? Kernel::reads.size() + write_count<Kernel> : 16;
+    const Task<Kernel, Number, decltype(source_of(jobs, units))> task{k, source_of(jobs, units)};
+    for_each_fraction(task.source.units, cost, TakeFraction(task));
   }
 
   template <class Kernel, class Number>
-  static void measure(const OneBlock<Kernel>& source, const Tally& tally,
+  static void measure(const Job<Kernel>& job, const Units<Work<Kernel>>& units, const Tally& tally,
                       const ConstantsOf<Kernel, Number>& k, StreamView<Cpu> stream) {
-    const Job<Kernel>& job = source.only_job;
     parallel_for(stream, tally.copies, [&](std::int64_t copy) {
       if constexpr (is_sweep<Kernel>) {
         const std::int64_t rows = std::int64_t{job.size.y} * job.size.z;
-        const auto measure = source.rows == Rows::strided ? measure_rows<Kernel, Number, false>
-                                                          : measure_rows<Kernel, Number, true>;
+        const auto measure = units.rows == Rows::strided ? measure_rows<Kernel, Number, false>
+                                                         : measure_rows<Kernel, Number, true>;
         measure(job, rows * copy / tally.copies, rows * (copy + 1) / tally.copies,
                 tally.totals + copy * traits_of<Kernel>.sums, k);
       } else {
-        const ListRange& list = source.works[0];
+        const ListRange& list = units.works[0];
         auto own = Subtotals<Kernel>::of(tally, static_cast<std::uint32_t>(copy));
         for (std::int64_t entry = list.end * copy / tally.copies;
              entry < list.end * (copy + 1) / tally.copies; ++entry) {

@@ -4,10 +4,6 @@
 #include <cstdint>
 #include <cstring>
 
-#ifdef __AVX__
-#include <immintrin.h>
-#endif
-
 namespace limen::detail {
 
 inline constexpr int line_bytes = 64;
@@ -22,14 +18,32 @@ const Caches& cpu_caches();
 /// True if so many bytes, shared among the threads, fit the cores' own caches.
 bool stays_in_cores(std::int64_t bytes);
 
+/// False for so few bytes that a prefetch only costs time, or takes lines from the next thread.
+bool gains_by_prefetching(std::int64_t bytes);
+
 /// True if so many bytes leave the caches before the next step comes back to them.
 bool exceeds_caches(std::int64_t bytes);
+
+// Single instructions are spelt out here and in cpu_halves.hpp, as reading <immintrin.h> would take
+// as long as compiling a small kernel.
+using Floats8 [[gnu::vector_size(32), gnu::may_alias]] = float;
+
+/// Also has other cores give up the line, which a store would wait for.
+inline void prefetch_to_write(const void* address) {
+#ifdef __AVX__
+  asm("prefetchw %a0" : : "p"(address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
 
 /// Writes an aligned line to memory without reading it first.
 inline void stream_line(void* to, const void* from) {
 #ifdef __AVX__
   for (int half = 0; half < 2; ++half) {
-    _mm256_stream_si256(static_cast<__m256i*>(to) + half, static_cast<const __m256i*>(from)[half]);
+    asm("vmovntps %1, %0"
+        : "=m"(static_cast<Floats8*>(to)[half])
+        : "x"(static_cast<const Floats8*>(from)[half]));
   }
 #else
   std::memcpy(to, from, line_bytes);
@@ -39,7 +53,7 @@ inline void stream_line(void* to, const void* from) {
 /// Orders the lines that this thread has streamed before its later stores.
 inline void finish_streaming() {
 #ifdef __AVX__
-  _mm_sfence();
+  asm volatile("sfence" ::: "memory");
 #endif
 }
 

@@ -1,11 +1,8 @@
 // Half's conversions by the processor's own instructions, which compilers do not use in loops.
 #pragma once
 
+#include <limen/execute/cpu_caches.hpp>
 #include <limen/execute/traits.hpp>
-
-#ifdef __F16C__
-#include <immintrin.h>
-#endif
 
 namespace limen::detail {
 
@@ -41,27 +38,34 @@ LIMEN_INLINE Half narrowed(float value) {
   return bits_as<Half>(static_cast<_Float16>(value));
 }
 
+// The 0 rounds to the nearest.
 template <>
 struct Halves<8> {
   LIMEN_INLINE static void widen(const Half* from, float* to) {
-    _mm256_store_ps(to, _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
+    asm("vcvtph2ps %1, %0"
+        : "=x"(*reinterpret_cast<Floats8*>(to))
+        : "m"(*reinterpret_cast<const Array<Half, 8>*>(from)));
   }
   LIMEN_INLINE static void narrow(const float* from, Half* to) {
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
-                     _mm256_cvtps_ph(_mm256_load_ps(from), _MM_FROUND_TO_NEAREST_INT));
+    asm("vcvtps2ph $0, %1, %0"
+        : "=m"(*reinterpret_cast<Array<Half, 8>*>(to))
+        : "x"(*reinterpret_cast<const Floats8*>(from)));
   }
 };
 
 template <>
 struct Halves<16> {
+  using Floats16 [[gnu::vector_size(64), gnu::may_alias]] = float;
+
   [[gnu::target("avx512f")]] static void widen(const Half* from, float* to) {
-    const __m256i halves = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
-    _mm512_store_ps(to, _mm512_maskz_cvtph_ps(0xffff, halves));
+    asm("vcvtph2ps %1, %0"
+        : "=v"(*reinterpret_cast<Floats16*>(to))
+        : "m"(*reinterpret_cast<const Array<Half, 16>*>(from)));
   }
   [[gnu::target("avx512f")]] static void narrow(const float* from, Half* to) {
-    _mm256_storeu_si256(
-        reinterpret_cast<__m256i*>(to),
-        _mm512_maskz_cvtps_ph(0xffff, _mm512_load_ps(from), _MM_FROUND_TO_NEAREST_INT));
+    asm("vcvtps2ph $0, %1, %0"
+        : "=m"(*reinterpret_cast<Array<Half, 16>*>(to))
+        : "v"(*reinterpret_cast<const Floats16*>(from)));
   }
 };
 #endif

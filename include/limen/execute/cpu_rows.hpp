@@ -5,13 +5,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <tuple>
+#include <cstring>
 #include <type_traits>
-#include <utility>
 
-#include <limen/execute/cpu_caches.hpp>
 #include <limen/execute/cpu_halves.hpp>
+#include <limen/execute/cpu_origins.hpp>
 #include <limen/execute/memory_site.hpp>
 
 namespace limen::detail {
@@ -26,95 +24,31 @@ LIMEN_INLINE void for_each_row(Box box, const Visit& visit) {
   }
 }
 
-/// True if an access is the first to come to each cell of its array.
-consteval bool leads(std::span<const Access> accesses, const Access& access) {
-  const auto order = [](Cell cell) { return std::tuple(cell.z, cell.y, cell.x); };
-  return std::ranges::none_of(accesses, [&](const Access& other) {
-    return other.slot == access.slot && other.component == access.component &&
-           order(other.offset) > order(access.offset);
-  });
-}
-
-/// Where each of a kernel's reads, or each of its writes, goes for the first cell of a row.
-template <class Kernel, class Number, const auto& Accesses>
-struct RowAddresses {
-  std::array<void*, Accesses.size()> first;
-
-  /// For the row of cell (0, 0, 0).
-  static RowAddresses of(const Job<Kernel>& job) {
-    return from([&]<Access A>(std::size_t /*i*/) {
-      return job.template address<Number, A.slot, A.component>({}, A.offset);
-    });
-  }
-
-  [[nodiscard]] LIMEN_INLINE RowAddresses moved(const Job<Kernel>& job, int y, int z) const {
-    return from([&]<Access A>(std::size_t i) LIMEN_INLINED {
-      return static_cast<Part<A.slot>*>(first[i]) + job.slots[A.slot].stride.to({0, y, z});
-    });
-  }
-
-  template <int Slot, int X, int Y, int Z, int C>
-  [[nodiscard]] LIMEN_INLINE auto* row() const {
-    return static_cast<Part<Slot>*>(first[position_in(Accesses, {Slot, {X, Y, Z}, C})]);
-  }
-
-  /// Calls `visit(i, row)` for each access to a field of halves.
-  template <class Visit>
-  LIMEN_INLINE void for_each_of_halves(const Visit& visit) const {
-    unrolled<Accesses.size()>([&](auto i) LIMEN_INLINED {
-      if constexpr (std::is_same_v<Part<Accesses[decltype(i)::value].slot>, Half>)
-        visit(i.value, static_cast<Half*>(first[i.value]));
-    });
-  }
-
-  LIMEN_INLINE void prefetch(std::int64_t x) const {
-    unrolled<Accesses.size()>([&](auto i) LIMEN_INLINED {
-      constexpr Access access = Accesses[decltype(i)::value];
-      if constexpr (leads(Accesses, access)) {
-        __builtin_prefetch(static_cast<SlotElement<Kernel, Number, access.slot>*>(first[i.value]) +
-                           x);
-      }
-    });
-  }
-
- private:
-  template <int Slot>
-  using Part = Stored<Kernel, Number, Slot>;
-
-  template <class Address>
-  LIMEN_INLINE static RowAddresses from(const Address& address) {
-    RowAddresses found;
-    unrolled<Accesses.size()>([&](auto i) LIMEN_INLINED {
-      found.first[i.value] = address.template operator()<Accesses[decltype(i)::value]>(i.value);
-    });
-    return found;
-  }
-};
-
 /// Finds the addresses of a sweep's loads and stores once, so that a row takes no time to start.
 template <class Kernel, class Number>
 class RowSweep {
  public:
   /// All threads together sweep `cells`. With `revisits`, the results are read again soon.
-  RowSweep(const Job<Kernel>& job, Rows rows, const ConstantsOf<Kernel, Number>& k,
-           std::int64_t cells, bool revisits = false)
+  [[gnu::noinline]] RowSweep(const Job<Kernel>& job, Rows rows,
+                             const ConstantsOf<Kernel, Number>& k, std::int64_t cells,
+                             bool revisits = false)
       : job_(job),
         k_(k),
         sources_(Sources::of(job)),
         targets_(Targets::of(job)),
         contiguous_(rows != Rows::strided),
-        in_cores_(stays_in_cores(cells * cell_bytes)),
+        prefetches_(gains_by_prefetching(cells * cell_bytes)),
         streams_(writes_numbers && !revisits && exceeds_caches(cells * cell_bytes)) {
     for (std::size_t w = 0; w < write_count<Kernel>; ++w) {
       const SlotAddress& slot = job.slots[Kernel::writes[w].slot];
       const auto lengths =
           static_cast<std::uintptr_t>(slot.stride.y | slot.stride.z) * sizeof(Number);
-      streams_ &= (reinterpret_cast<std::uintptr_t>(targets_.first[w]) | lengths) % line_bytes == 0;
+      streams_ &= (reinterpret_cast<std::uintptr_t>(targets_.each[w]) | lengths) % line_bytes == 0;
       for (std::size_t other = 0; other < slot_count<Kernel>; ++other) {
         repeatable_ &= !is_read[other] || job.slots[other].origin != slot.origin;
       }
     }
-    streams_ &= repeatable_;
+    streams_ &= repeatable_ && prefetches_;
   }
 
   void run(Box box) const {
@@ -127,8 +61,8 @@ class RowSweep {
 
  private:
   using Constants = ConstantsOf<Kernel, Number>;
-  using Sources = RowAddresses<Kernel, Number, Kernel::reads>;
-  using Targets = RowAddresses<Kernel, Number, Kernel::writes>;
+  using Sources = Origins<Kernel, Number, false>;
+  using Targets = Origins<Kernel, Number, true>;
 
   static constexpr auto is_read = [] {
     std::array<bool, slot_count<Kernel>> found{};
@@ -150,6 +84,10 @@ class RowSweep {
   /// Quick to compile twice, and slowed by any branch in its loop.
   static constexpr bool is_small = Kernel::reads.size() < 9;
 
+  /// A copy can stay in registers. Constants that any store might change are read anew after each,
+  /// which keeps GCC from doing all arithmetic before the first of many stores.
+  using Held = std::conditional_t<is_small, Constants, const Constants&>;
+
   static constexpr int line = line_bytes / sizeof(Number);  ///< In cells.
   /// All arrays together have about 192 lines on their way, which covers the latency of memory.
   static constexpr int ahead = line * std::clamp(192 / arrays, 4, 48);
@@ -162,65 +100,91 @@ class RowSweep {
     alignas(line_bytes) Array<Array<float, wide_lanes>, write_count<Kernel>> written;
   };
 
+  /// Results on their way past the caches.
+  struct Lines {
+    alignas(line_bytes) Number values[write_count<Kernel>][line];
+  };
+
+  /// The cells of a vector, or of a strided row, from the first one on.
+  struct Run {
+    Cell first;
+    const Sources& sources;
+    Places<Kernel> from;
+    const Targets& targets;
+    Places<Kernel> to;
+    Floats* floats = nullptr;
+  };
+
   template <bool UnitStride>
   struct Site : SiteBase<Kernel, Number> {
-    const Sources& sources;
-    const Targets& targets;
-    std::int64_t from;  ///< The cell's place in the rows of `sources`.
-    std::int64_t to;
-    Floats* floats;
+    const Run& run;
     int lane;
 
     template <int Slot>
     static constexpr bool in_floats =
         UnitStride && std::is_same_v<Stored<Kernel, Number, Slot>, Half>;
     template <int Slot>
-    [[nodiscard]] LIMEN_INLINE std::int64_t stride() const {
-      constexpr int parts = element_of<SlotElement<Kernel, Number, Slot>>.parts;
-      return UnitStride ? parts : this->job.slots[Slot].stride.x;
+    [[nodiscard]] LIMEN_INLINE auto& at(void* origin, std::int64_t place) const {
+      return static_cast<Stored<Kernel, Number, Slot>*>(
+          origin)[place + lane * (UnitStride ? parts_of<Kernel, Number, Slot>
+                                             : this->job.slots[Slot].stride.x)];
     }
     template <int Slot, int X, int Y, int Z, int C>
     [[nodiscard]] LIMEN_INLINE auto load() const {
+      constexpr std::size_t i = read_index<Kernel, Slot, X, Y, Z, C>;
       if constexpr (in_floats<Slot>) {
-        return floats->read[position_in(Kernel::reads, {Slot, {X, Y, Z}, C})][lane];
+        return run.floats->read[i][lane];
       } else {
-        return widened(sources.template row<Slot, X, Y, Z, C>()[from * stride<Slot>()]);
+        return widened(at<Slot>(run.sources.each[i], run.from[Slot]));
       }
     }
     template <int Slot, int X, int Y, int Z, int C, class Value>
     LIMEN_INLINE void store(Value value) {
+      constexpr std::size_t i = write_index<Kernel, Slot, X, Y, Z, C>;
       if constexpr (in_floats<Slot>) {
-        floats->written[position_in(Kernel::writes, {Slot, {X, Y, Z}, C})][lane] = value;
+        run.floats->written[i][lane] = value;
       } else {
-        targets.template row<Slot, X, Y, Z, C>()[to * stride<Slot>()] =
-            narrowed<Stored<Kernel, Number, Slot>>(value);
+        at<Slot>(run.targets.each[i], run.to[Slot]) = narrowed<Stored<Kernel, Number, Slot>>(value);
       }
     }
   };
 
   // A function of its own, or `omp simd` would keep an array of sites in memory.
   template <bool UnitStride>
-  LIMEN_INLINE void apply(Cell row, const Sources& sources, const Targets& targets,
-                          std::int64_t from, std::int64_t to, const Constants& k,
-                          Floats* floats = nullptr, int lane = 0) const {
-    Site<UnitStride> site{
-        {job_, {static_cast<int>(from), row.y, row.z}}, sources, targets, from, to, floats, lane};
+  LIMEN_INLINE void apply(const Run& run, int lane, const Constants& k) const {
+    Site<UnitStride> site{{job_, run.first + Cell{lane, 0, 0}}, run, lane};
     Kernel::template apply<Real<Number>>(site, k);
   }
 
   template <int Lanes>
-  LIMEN_INLINE void take_vector(Cell row, const Sources& sources, const Targets& targets,
-                                std::int64_t from, std::int64_t to, const Constants& k) const {
+  LIMEN_INLINE void take_vector(Run run, const Constants& k) const {
     Floats floats;
-    sources.for_each_of_halves([&](int i, const auto* values) LIMEN_INLINED {
-      Halves<Lanes>::widen(values + from, floats.read[i].begin());
+    run.floats = &floats;
+    run.sources.for_each_of_halves(run.from, [&](int i, const auto* values) LIMEN_INLINED {
+      Halves<Lanes>::widen(values, floats.read[i].begin());
     });
     LIMEN_SIMD
-    for (int lane = 0; lane < Lanes; ++lane)
-      apply<true>(row, sources, targets, from + lane, to + lane, k, &floats, lane);
-    targets.for_each_of_halves([&](int i, auto* values) LIMEN_INLINED {
-      Halves<Lanes>::narrow(floats.written[i].begin(), values + to);
+    for (int lane = 0; lane < Lanes; ++lane) apply<true>(run, lane, k);
+    run.targets.for_each_of_halves(run.to, [&](int i, auto* values) LIMEN_INLINED {
+      Halves<Lanes>::narrow(floats.written[i].begin(), values);
     });
+  }
+
+  [[nodiscard]] LIMEN_INLINE Places<Kernel> places_of(Cell cell) const {
+    Places<Kernel> places;
+    unrolled<slot_count<Kernel>>(
+        [&](auto s) LIMEN_INLINED { places[s.value] = job_.slots[s.value].stride.to(cell); });
+    return places;
+  }
+
+  /// Further along a contiguous row.
+  LIMEN_INLINE static Places<Kernel> moved(Places<Kernel> places, std::int64_t x) {
+    unrolled<slot_count<Kernel>>([&](auto s) LIMEN_INLINED {
+      places[s.value] += x * parts_of<Kernel, Number, decltype(s)::value>;
+      // Hides the sum. Else each row would first add its own start to each origin, in memory.
+      asm("" : "+r"(places[s.value]));
+    });
+    return places;
   }
 
   /// The end of a row's whole lines before `limit`, or 0. Streaming only a few would not pay.
@@ -241,65 +205,94 @@ class RowSweep {
   /// Returns the first x that is left over.
   template <int Lanes>
   [[nodiscard]] LIMEN_INLINE int vectors(Box box) const {
-    const auto k = k_;  // a copy, so that the compiler knows that no store changes it
+    const Held k = k_;
     // What the whole vectors leave, a last one takes by overlapping them.
     const int whole = box.end.x - box.size().x % Lanes;
     const int streamed =
         end_of_streaming(box.begin.x, whole == box.end.x ? whole : box.end.x - Lanes, box.end.x);
     const int end = repeatable_ ? box.end.x : whole;
-    if (is_small && in_cores_) {
-      for_each_row(box, [&](Box row) LIMEN_INLINED { take_row<Lanes>(row.begin, end, false, k); });
-      return end;
+    if (is_small && !prefetches_) {
+      take_cached<Lanes>(box, end, k);
+    } else if (is_small && streamed == 0) {
+      take_vectors<Lanes>(box, 0, end, true, k);
+    } else {
+      take_vectors<Lanes>(box, streamed, end, prefetches_, k);
     }
-    for_each_row(box, [&](Box row) LIMEN_INLINED {
-      if constexpr (writes_numbers) {
-        if (streamed > 0) stream_row<Lanes>(row.begin, streamed, end, k);
-      }
-      row.begin.x = std::max(row.begin.x, streamed);
-      if (row.begin.x < end)
-        take_row<Lanes>(row.begin, end, streamed == 0 && (is_small || !in_cores_), k);
-    });
     return end;
   }
 
+  /// Up to `end` in each row, where each instruction counts.
   template <int Lanes>
-  LIMEN_INLINE static bool ends_line(std::int64_t x) {
-    return Lanes == line || (x & (line - Lanes)) == line - Lanes;
+  LIMEN_INLINE void take_cached(Box box, int end, const Constants& k) const {
+    for_each_row(box, [&](Box row) LIMEN_INLINED {
+      const Places<Kernel> start = places_of({0, row.begin.y, row.begin.z});
+      const auto take = [&](std::int64_t x) LIMEN_INLINED {
+        const Places<Kernel> at = moved(start, x);
+        const Cell first{static_cast<int>(x), row.begin.y, row.begin.z};
+        take_vector<Lanes>({first, sources_, at, targets_, at}, k);
+        targets_.prefetch(at, 0);  // else the stores wait in turn for lines that others have read
+      };
+      for (std::int64_t x = row.begin.x; x < end - Lanes; x += Lanes) take(x);
+      take(end - Lanes);
+    });
   }
 
+  /// Up to `end` in each row. The lines before `streamed` go past the caches.
   template <int Lanes>
-  LIMEN_INLINE void take_row(Cell first, int end, bool prefetches, const Constants& k) const {
-    const Sources sources = sources_.moved(job_, first.y, first.z);
-    const Targets targets = targets_.moved(job_, first.y, first.z);
-    const auto prefetch = [&](std::int64_t x) LIMEN_INLINED {
-      sources.prefetch(x + ahead);
-      targets.prefetch(x + ahead);
-    };
-    for (std::int64_t next = first.x; next < end; next += Lanes) {
-      const std::int64_t x = std::min<std::int64_t>(next, end - Lanes);
-      take_vector<Lanes>(first, sources, targets, x, x, k);
-      if (prefetches && ends_line<Lanes>(next)) prefetch(x);
-    }
-    if (prefetches) prefetch(end | (line - 1));  // the ghost cells' line belongs to no vector
+  LIMEN_INLINE void take_vectors(Box box, int streamed, int end, bool prefetches,
+                                 const Constants& k) const {
+    // Copies, which no store can change.
+    const Sources sources = sources_;
+    Targets targets = targets_;
+    Lines lines;
+    const bool staged = writes_numbers && streamed > 0;
+    unrolled<write_count<Kernel>>([&](auto w) LIMEN_INLINED {
+      if (staged) targets.each[w.value] = lines.values[w.value];
+    });
+
+    for_each_row(box, [&](Box row) LIMEN_INLINED {
+      const Places<Kernel> start = places_of({0, row.begin.y, row.begin.z});
+      if (staged && streamed < end) prefetch_targets(start, streamed, end);
+      for (std::int64_t next = row.begin.x; next < end; next += Lanes) {
+        const std::int64_t x = std::min<std::int64_t>(next, end - Lanes);
+        const Places<Kernel> at = moved(start, x);
+        const Cell first{static_cast<int>(x), row.begin.y, row.begin.z};
+        const std::int64_t in_line = next & (line - Lanes);
+        take_vector<Lanes>({first, sources, at, targets, staged ? moved({}, in_line) : at}, k);
+        if (!prefetches) continue;
+        if (staged && x >= streamed) hand_over<Lanes>(lines, in_line, at);
+        if (in_line != line - Lanes) continue;
+        sources.prefetch(at, ahead);
+        if (!staged) {
+          targets.prefetch(at, ahead);
+        } else if (x < streamed) {
+          for (std::size_t w = 0; w < write_count<Kernel>; ++w)
+            stream_line(target(w, at) - in_line, lines.values[w]);
+        }
+      }
+      if (!prefetches) return;
+      // The ghost cells' line belongs to no vector.
+      const Places<Kernel> last = moved(start, end | (line - 1));
+      sources.prefetch(last, ahead);
+      if (!staged) targets.prefetch(last, ahead);
+    });
   }
 
-  /// Sends the lines before `last` past the caches, and asks for those from there to `end`.
-  template <int Lanes>
-  LIMEN_INLINE void stream_row(Cell first, int last, int end, const Constants& k) const {
-    const Sources sources = sources_.moved(job_, first.y, first.z);
-    const Targets targets = targets_.moved(job_, first.y, first.z);
-    alignas(line_bytes) std::array<std::array<Number, line>, write_count<Kernel>> results;
-    Targets staging;
-    for (std::size_t w = 0; w < results.size(); ++w) staging.first[w] = results[w].data();
+  [[nodiscard]] LIMEN_INLINE Number* target(std::size_t w, const Places<Kernel>& at) const {
+    return static_cast<Number*>(targets_.each[w]) + at[Kernel::writes[w].slot];
+  }
 
-    for (int x = last; x < end; x += line) targets.prefetch(x);
-    for (std::int64_t x = first.x; x < last; x += Lanes) {
-      if (ends_line<Lanes>(x)) sources.prefetch(x + ahead);
-      take_vector<Lanes>(first, sources, staging, x, x & (line - 1), k);
-      for (std::size_t w = 0; ends_line<Lanes>(x) && w < results.size(); ++w)
-        stream_line(static_cast<Number*>(targets.first[w]) + x + Lanes - line, results[w].data());
+  // For the end of a row, which makes no whole line.
+  [[gnu::noinline]] void prefetch_targets(Places<Kernel> start, int begin, int end) const {
+    for (std::size_t w = 0; w < write_count<Kernel>; ++w) {
+      for (int x = begin; x < end; x += line) prefetch_to_write(target(w, start) + x);
     }
-    for (int x = last; x <= end; x += line) sources.prefetch(x + ahead);
+  }
+  template <int Lanes>
+  LIMEN_INLINE void hand_over(const Lines& lines, std::int64_t first, Places<Kernel> at) const {
+#pragma GCC unroll 1
+    for (std::size_t w = 0; w < write_count<Kernel>; ++w)
+      std::memcpy(target(w, at), lines.values[w] + first, Lanes * sizeof(Number));
   }
 
 #ifdef __AVX__
@@ -320,18 +313,19 @@ class RowSweep {
   }
 
   [[gnu::noinline]] void single_cells(Box box) const {
-    const auto k = k_;
+    const Held k = k_;
+    const Sources sources = sources_;
+    const Targets targets = targets_;
     for_each_row(box, [&](Box row) LIMEN_INLINED {
-      const Sources sources = sources_.moved(job_, row.begin.y, row.begin.z);
-      const Targets targets = targets_.moved(job_, row.begin.y, row.begin.z);
+      const Places<Kernel> start = places_of(row.begin);
+      const Run run{row.begin, sources, start, targets, start};
+      const int count = row.end.x - row.begin.x;
       if constexpr (is_small) {
-        for (int x = row.begin.x; x < row.end.x; ++x)
-          apply<false>(row.begin, sources, targets, x, x, k);
+        for (int lane = 0; lane < count; ++lane) apply<false>(run, lane, k);
       } else {
         // There is enough arithmetic to pay for filling vectors value by value.
         LIMEN_SIMD
-        for (int x = row.begin.x; x < row.end.x; ++x)
-          apply<false>(row.begin, sources, targets, x, x, k);
+        for (int lane = 0; lane < count; ++lane) apply<false>(run, lane, k);
       }
     });
   }
@@ -341,7 +335,7 @@ class RowSweep {
   Sources sources_;
   Targets targets_;
   bool contiguous_;
-  bool in_cores_;           ///< A prefetch would only take lines from the next thread.
+  bool prefetches_;
   bool streams_;            ///< Results go past the caches, in whole lines.
   bool repeatable_ = true;  ///< A cell may be swept twice, as nothing that is read is written.
 };

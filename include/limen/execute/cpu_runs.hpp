@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <limen/execute/work.hpp>
+#include <limen/execute/cpu_fractions.hpp>
 
 namespace limen::detail {
 
@@ -18,13 +18,6 @@ struct EntryRun {
   int direction = 0;
   std::uint32_t first = 0;
   std::uint32_t count = 0;
-};
-
-/// From `begin / whole` to `end / whole` of a list or a slab.
-struct Fraction {
-  std::int64_t begin = 0;
-  std::int64_t end = 1;
-  std::int64_t whole = 1;
 };
 
 /// Positions in the block, in rising order, between which a part has about equally many entries.

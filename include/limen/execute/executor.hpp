@@ -38,12 +38,13 @@ template <class Kernel, class Number, class Backend>
 struct Executor {
   using Work = detail::Work<Kernel>;
 
-  static void run_one(const detail::AnyOneBlock<Work>& work, const double* parameters, Clock clock,
-                      StreamView<Backend> stream);
-  static void run_many(const detail::AnyManyBlocks<Work>& work, const double* parameters,
-                       Clock clock, StreamView<Backend> stream);
+  // `job` is the kernel's own Job, which callers do not know. `jobs` has one for each block.
+  static void run_one(const void* job, const detail::Units<Work>& units, const double* parameters,
+                      Clock clock, StreamView<Backend> stream);
+  static void run_many(const void* jobs, const detail::UnitTables<Work>& units,
+                       const double* parameters, Clock clock, StreamView<Backend> stream);
   /// Forms the kernel's sums, over a sweep's whole block or a list's range, and stores nothing.
-  static void measure(const detail::AnyOneBlock<Work>& work, const detail::Tally& tally,
+  static void measure(const void* job, const detail::Units<Work>& units, const detail::Tally& tally,
                       const double* parameters, Clock clock, StreamView<Backend> stream);
 };
 

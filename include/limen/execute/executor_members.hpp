@@ -7,51 +7,44 @@ namespace limen {
 
 namespace detail {
 
-template <class Kernel>
-OneBlock<Kernel> typed(const AnyOneBlock<Work<Kernel>>& work) {
-  return {*static_cast<const Job<Kernel>*>(work.job), work.works, work.units, work.rows};
-}
-
-template <class Kernel>
-ManyBlocks<Kernel> typed(const AnyManyBlocks<Work<Kernel>>& work) {
-  return {static_cast<const Job<Kernel>*>(work.jobs), work.works, work.owners, work.units,
-          work.rows};
-}
-
-template <class Kernel, class Number, class Backend, class Source>
-void run_if_it_writes([[maybe_unused]] const Source& work,
+template <class Kernel, class Number, class Backend, class AnyUnits>
+void run_if_it_writes([[maybe_unused]] const void* jobs, [[maybe_unused]] const AnyUnits& units,
                       [[maybe_unused]] const double* parameters, [[maybe_unused]] Clock clock,
                       [[maybe_unused]] StreamView<Backend> stream) {
   if constexpr (write_count<Kernel> > 0) {
-    Loops<Backend>::template run<Kernel, Number>(
-        typed<Kernel>(work), constants_from<Kernel, Number>(parameters, clock), stream);
+    Loops<Backend>::template run<Kernel, Number>(static_cast<const Job<Kernel>*>(jobs), units,
+                                                 constants_from<Kernel, Number>(parameters, clock),
+                                                 stream);
   }
 }
 
 }  // namespace detail
 
 template <class Kernel, class Number, class Backend>
-void Executor<Kernel, Number, Backend>::run_one(const detail::AnyOneBlock<Work>& work,
+void Executor<Kernel, Number, Backend>::run_one(const void* job, const detail::Units<Work>& units,
                                                 const double* parameters, Clock clock,
                                                 StreamView<Backend> stream) {
-  detail::run_if_it_writes<Kernel, Number>(work, parameters, clock, stream);
+  detail::run_if_it_writes<Kernel, Number>(job, units, parameters, clock, stream);
 }
 
 template <class Kernel, class Number, class Backend>
-void Executor<Kernel, Number, Backend>::run_many(const detail::AnyManyBlocks<Work>& work,
+void Executor<Kernel, Number, Backend>::run_many(const void* jobs,
+                                                 const detail::UnitTables<Work>& units,
                                                  const double* parameters, Clock clock,
                                                  StreamView<Backend> stream) {
-  detail::run_if_it_writes<Kernel, Number>(work, parameters, clock, stream);
+  detail::run_if_it_writes<Kernel, Number>(jobs, units, parameters, clock, stream);
 }
 
 template <class Kernel, class Number, class Backend>
-void Executor<Kernel, Number, Backend>::measure(
-    [[maybe_unused]] const detail::AnyOneBlock<Work>& work,
-    [[maybe_unused]] const detail::Tally& tally, [[maybe_unused]] const double* parameters,
-    [[maybe_unused]] Clock clock, [[maybe_unused]] StreamView<Backend> stream) {
+void Executor<Kernel, Number, Backend>::measure([[maybe_unused]] const void* job,
+                                                [[maybe_unused]] const detail::Units<Work>& units,
+                                                [[maybe_unused]] const detail::Tally& tally,
+                                                [[maybe_unused]] const double* parameters,
+                                                [[maybe_unused]] Clock clock,
+                                                [[maybe_unused]] StreamView<Backend> stream) {
   if constexpr (Kernel::traits.sums > 0) {
     detail::Loops<Backend>::template measure<Kernel, Number>(
-        detail::typed<Kernel>(work), tally,
+        *static_cast<const detail::Job<Kernel>*>(job), units, tally,
         detail::constants_from<Kernel, Number>(parameters, clock), stream);
   }
 }

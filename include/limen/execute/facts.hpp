@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <span>
-#include <tuple>
 #include <utility>
 
 #include <limen/execute/traits.hpp>
@@ -32,10 +31,20 @@ struct Facts {
   int real_bytes = 0;
 };
 
-consteval std::size_t position_in(std::span<const Access> accesses, const Access& wanted) {
-  const auto key = [](const Access& a) { return std::tuple(a.slot, a.offset, a.component); };
-  return static_cast<std::size_t>(std::ranges::find(accesses, key(wanted), key) - accesses.begin());
+consteval std::size_t position_in(const auto& accesses, const Access& wanted) {
+  std::size_t k = 0;
+  for (const Access* at = accesses.data();
+       at->slot != wanted.slot || at->component != wanted.component || at->offset != wanted.offset;
+       ++at) {
+    ++k;
+  }
+  return k;
 }
+
+template <class Kernel, int Slot, int X, int Y, int Z, int C>
+inline constexpr std::size_t read_index = position_in(Kernel::reads, {Slot, {X, Y, Z}, C});
+template <class Kernel, int Slot, int X, int Y, int Z, int C>
+inline constexpr std::size_t write_index = position_in(Kernel::writes, {Slot, {X, Y, Z}, C});
 
 /// Calls `visit(offset)` for an access, and again as each interior cell sees it being made for a
 /// face that a ghost cell stores.

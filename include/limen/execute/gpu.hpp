@@ -33,8 +33,9 @@ __global__ __launch_bounds__(
                                                             std::uint32_t first_unit,
                                                             const UnitOrder<Source> order) {
   await_earlier_work();
-  const std::uint32_t unit = order(first_unit + blockIdx.x);
-  const Slab& slab = source.work(unit);
+  const std::uint32_t turn = first_unit + blockIdx.x;
+  const std::uint32_t unit = order(source.units.backwards ? source.units.count - 1 - turn : turn);
+  const Slab& slab = source.units.work(unit);
   const Cell corner = slab.corner((unit - slab.first_unit) * threads_of<Kernel> + threadIdx.x);
   if constexpr (has_rim<Kernel>) {
     if (is_rim(source.job(unit), slab)) {
@@ -60,7 +61,7 @@ __global__ __launch_bounds__(threads_of<Kernel>) void list_kernel(
     std::uint32_t first_unit, const UnitOrder<Source> order) {
   await_earlier_work();
   const std::uint32_t unit = order(first_unit + blockIdx.x);
-  const ListRange& list = source.work(unit);
+  const ListRange& list = source.units.work(unit);
   const std::uint32_t entry = list.first_entry(unit) + threadIdx.x;
   if (entry >= list.end) return;
   const MemorySite<Kernel, Number> site{entry_site<Kernel, Number>(source.job(unit), list, entry)};
@@ -69,16 +70,18 @@ __global__ __launch_bounds__(threads_of<Kernel>) void list_kernel(
 
 template <>
 struct Loops<Gpu> {
-  template <class Kernel, class Number, class Source>
-  static void run(const Source& source, const ConstantsOf<Kernel, Number>& k,
-                  StreamView<Gpu> stream) {
+  template <class Kernel, class Number, class AnyUnits>
+  static void run(const Job<Kernel>* jobs, const AnyUnits& units,
+                  const ConstantsOf<Kernel, Number>& k, StreamView<Gpu> stream) {
+    using Source = decltype(source_of(jobs, units));
+    const Source source = source_of(jobs, units);
     void (*kernel)(Source, ConstantsOf<Kernel, Number>, std::uint32_t, UnitOrder<Source>) = nullptr;
     if constexpr (!is_sweep<Kernel>) {
       kernel = list_kernel<Kernel, Number, Source>;
     } else {
       kernel = sweep_kernel<Kernel, Number, Item::cell, Source>;
       if constexpr (packet_planes<Kernel, Number> > 0) {
-        if (source.rows == Rows::aligned)
+        if (units.rows == Rows::aligned)
           kernel = sweep_kernel<Kernel, Number, Item::packet, Source>;
       } else if constexpr (may_stream_in_place<Kernel> &&
                            std::is_same_v<Source, OneBlock<Kernel>>) {
@@ -87,9 +90,9 @@ struct Loops<Gpu> {
       }
     }
     constexpr std::uint32_t most = UINT32_MAX / threads_of<Kernel>;  // HIP's limit
-    for (std::uint32_t first = 0; first < source.units; first += most) {
+    for (std::uint32_t first = 0; first < units.count; first += most) {
       launch(kernel,
-             {.blocks = {std::min(source.units - first, most)},
+             {.blocks = {std::min(units.count - first, most)},
               .threads = {threads_of<Kernel>},
               .early = true},
              stream, source, k, first, UnitOrder<Source>(source));
@@ -97,12 +100,13 @@ struct Loops<Gpu> {
   }
 
   template <class Kernel, class Number>
-  static void measure(const OneBlock<Kernel>& source, const Tally& tally,
-                      const ConstantsOf<Kernel, Number>& k, StreamView<Gpu> stream) {
+  static void measure(const Job<Kernel>& job, [[maybe_unused]] const Units<Work<Kernel>>& units,
+                      const Tally& tally, const ConstantsOf<Kernel, Number>& k,
+                      StreamView<Gpu> stream) {
     if constexpr (is_sweep<Kernel>) {
-      measure_block<Kernel, Number>(source.only_job, tally, k, stream);
+      measure_block<Kernel, Number>(job, tally, k, stream);
     } else {
-      measure_list<Kernel, Number>(source, tally, k, stream);
+      measure_list<Kernel, Number>({job, units}, tally, k, stream);
     }
   }
 };

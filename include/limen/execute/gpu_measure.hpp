@@ -6,6 +6,7 @@
 
 #include <limen/device/launch.hpp>
 #include <limen/execute/measuring_site.hpp>
+#include <limen/execute/source.hpp>
 
 namespace limen::detail {
 
@@ -86,7 +87,7 @@ template <class Kernel, class Number>
 __global__ __launch_bounds__(measuring_threads) void measure_list_kernel(
     const LIMEN_GRID_CONSTANT OneBlock<Kernel> source, const Tally tally, std::uint32_t per_thread,
     const ConstantsOf<Kernel, Number> k) {
-  const ListRange& list = source.works[0];
+  const ListRange& list = source.units.works[0];
   // Places in a row are mostly of one body. Without bodies, a warp reads such a row at once.
   const bool by_body = tally.bodies != nullptr;
   const std::uint32_t thread = blockIdx.x * measuring_threads + threadIdx.x;
@@ -104,7 +105,7 @@ __global__ __launch_bounds__(measuring_threads) void measure_list_kernel(
 template <class Kernel, class Number>
 void measure_list(const OneBlock<Kernel>& source, const Tally& tally,
                   const ConstantsOf<Kernel, Number>& k, StreamView<Gpu> stream) {
-  const std::uint32_t entries = source.works[0].end;
+  const std::uint32_t entries = source.units.works[0].end;
   const std::uint32_t per_thread = std::clamp(entries / (512 * measuring_threads), 1U, 32U);
   launch(measure_list_kernel<Kernel, Number>,
          {.blocks = {(entries - 1) / (per_thread * measuring_threads) + 1},

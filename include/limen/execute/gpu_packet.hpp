@@ -12,8 +12,6 @@ namespace limen::detail {
 
 template <class Kernel, std::size_t I>
 inline constexpr Access read_of = Kernel::reads[I];
-template <class Kernel, int Slot, int X, int Y, int Z, int C>
-inline constexpr std::size_t read_index = position_in(Kernel::reads, {Slot, {X, Y, Z}, C});
 
 template <class Kernel, class Number>
 inline constexpr PacketRows rows_of = packet_rows<Kernel>(packet_planes<Kernel, Number>);
@@ -29,7 +27,7 @@ class Packet {
   static constexpr int cells = planes * length;
   static constexpr int reads = static_cast<int>(Kernel::reads.size());
   static constexpr int rows = static_cast<int>(rows_of<Kernel, Number>.count);
-  static constexpr int axis = Kernel::traits.dimensions == 3 ? 2 : 1;
+  static constexpr int axis = packet_axis<Kernel>;
 
   using Row = Vector<Number, length>;
   using Values = Array<Real<Number>, reads>;
@@ -69,12 +67,6 @@ class Packet {
     }
   };
 
-  /// From the packet's corner.
-  LIMEN_INLINE static constexpr Cell offset_of_cell(int cell) {
-    return axis == 2 ? Cell{cell % length, 0, cell / length}
-                     : Cell{cell % length, cell / length, 0};
-  }
-
   /// Its slots start at `corner`, so that each row's address takes one addition.
   __device__ __forceinline__ static Job<Kernel> moved_to(Job<Kernel> job, Cell corner) {
     unrolled<slot_count<Kernel>>([&](auto s) LIMEN_INLINED {
@@ -100,7 +92,7 @@ class Packet {
     Array<Results, planes> results;
     const auto now = at_present<Kernel>(k);
     unrolled<cells>([&](auto i) LIMEN_INLINED {
-      Site site{{job, corner + offset_of_cell(i.value)},
+      Site site{{job, corner + in_packet<Kernel>(i.value % length, i.value / length)},
                 values[i.value],
                 results[i.value / length],
                 i.value % length};
@@ -134,7 +126,7 @@ class Packet {
     unrolled<cells * reads>([&](auto i) LIMEN_INLINED {
       constexpr int cell = decltype(i)::value % cells;
       constexpr Access read = read_of<Kernel, decltype(i)::value / cells>;
-      constexpr Cell at = offset_of_cell(cell) + read.offset;
+      constexpr Cell at = in_packet<Kernel>(cell % length, cell / length) + read.offset;
       Real<Number>& value = values[cell][i.value / cells];
       if constexpr (at.x >= 0 && at.x < length) {
         value =
@@ -156,7 +148,7 @@ class Packet {
       constexpr Access write = write_of<Kernel, decltype(i)::value / planes>;
       if (plane + 1 < planes && plane < first) return;
       put(at_corner.template address<Number, write.slot, write.component>(
-              {}, offset_of_cell(plane * length)),
+              {}, in_packet<Kernel>(0, plane)),
           results[plane][store_index<Kernel, write.slot, write.component>]);
     });
   }

@@ -8,19 +8,38 @@
 
 namespace limen::detail {
 
+/// Reads across a periodic seam from the other side, and so needs no current ghost layers.
 template <class Kernel, class Number>
-struct MeasuringSite : SiteBase<Kernel, Number> {
+struct WrappingSite : SiteBase<Kernel, Number> {
   Cell period;
 
   template <int Slot, int X, int Y, int Z, int C>
   [[nodiscard]] LIMEN_INLINE auto load() const {
-    constexpr Cell offset{X, Y, Z};
-    const Cell at = offset == Cell{} ? this->cell : wrapped(this->cell + offset, period);
+    Cell at = this->cell;
+    if constexpr (X != 0 || Y != 0 || Z != 0) at = wrapped(at + Cell{X, Y, Z}, period);
     return static_cast<Real<Stored<Kernel, Number, Slot>>>(
         *this->job.template address<Number, Slot, C>(at));
   }
-  template <int Slot, int X, int Y, int Z, int C, class Value>
-  LIMEN_INLINE void store(Value /*value*/) {}
+};
+
+template <class Kernel, class Number>
+using Terms = Array<Real<Number>, traits_of<Kernel>.sums>;
+
+template <class Kernel, class Number>
+struct MeasuringListSite : WrappingSite<Kernel, Number> {
+  Terms<Kernel, Number> sums{};
+  Cell known{};  ///< Its global cell, worked out before the branch on the direction.
+
+  LIMEN_INLINE void turn_to(int direction) {
+    using Base = SiteBase<Kernel, Number>;
+    constexpr Stencil stencil = traits_of<Kernel>.stencil;
+    this->link = stencil.offset(direction);
+    known = {Base::template global<0>(), Base::template global<1>(), Base::template global<2>()};
+  }
+  template <int Axis>
+  [[nodiscard]] LIMEN_INLINE int global() const {
+    return known[Axis];
+  }
 };
 
 /// Lies `Row` rows from `first`, so that several rows share the arithmetic of one address. Reads
@@ -28,21 +47,20 @@ struct MeasuringSite : SiteBase<Kernel, Number> {
 template <class Kernel, class Number, bool UnitStride, int Row>
 struct MeasuringSweepSite : SiteBase<Kernel, Number> {
   Cell first;
+  Terms<Kernel, Number> sums{};
 
   template <int Slot, int X, int Y, int Z, int C>
   [[nodiscard]] LIMEN_INLINE auto load() const {
     return static_cast<Real<Stored<Kernel, Number, Slot>>>(
         *this->job.template address<Number, Slot, C, UnitStride>(first, {X, Y + Row, Z}));
   }
-  template <int Slot, int X, int Y, int Z, int C, class Value>
-  LIMEN_INLINE void store(Value /*value*/) {}
 };
 
 template <class Kernel, class Number, bool UnitStride = false, int Row = 0>
-LIMEN_INLINE auto terms_of_cell(const Job<Kernel>& job, Cell first,
-                                const ConstantsOf<Kernel, Number>& k) {
+LIMEN_INLINE Terms<Kernel, Number> terms_of_cell(const Job<Kernel>& job, Cell first,
+                                                 const ConstantsOf<Kernel, Number>& k) {
   MeasuringSweepSite<Kernel, Number, UnitStride, Row> site{{job, first + Cell{0, Row, 0}}, first};
-  Kernel::template apply<Real<Number>>(site, k);
+  Kernel::template measure<Real<Number>>(site, k);
   return site.sums;
 }
 
@@ -79,16 +97,20 @@ LIMEN_INLINE void measure_entry(const Job<Kernel>& job, const ListRange& list, s
     own.hand_over();
     own = {totals};
   }
-  MeasuringSite<Kernel, Number> site{entry_site<Kernel, Number>(job, list, entry), tally.period};
-  const auto take = [&]([[maybe_unused]] int direction) LIMEN_INLINED {
+  MeasuringListSite<Kernel, Number> site{
+      {entry_site<Kernel, Number>(job, list, entry), tally.period}};
+  const auto take = [&](int direction) LIMEN_INLINED {
     // A link that several lists have counts where its domain cell is an interior one.
     if (has_ghost_links && !Box{{}, job.size}.contains(site.cell)) return;
     for_each_reduction<Kernel>([&](int i, Reduce how)
                                    LIMEN_INLINED { site.sums[i] = neutral<Real<Number>>(how); });
+    site.turn_to(direction);
     if constexpr (is_cell_list<Kernel>) {
-      Kernel::template apply<Real<Number>>(site, k);
+      Kernel::template measure<Real<Number>>(site, k);
     } else {
-      apply_link<Kernel>(site, direction, k);
+      with_bit<directions_of<Kernel>>(direction, [&](auto d) LIMEN_INLINED {
+        Kernel::template measure<decltype(d)::value, Real<Number>>(site, k);
+      });
     }
     for_each_reduction<Kernel>(
         [&](int i, Reduce how) LIMEN_INLINED { own.each[i].add(how, site.sums[i], totals[i]); });

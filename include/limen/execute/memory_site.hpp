@@ -21,31 +21,35 @@ struct SiteBase {
   Cell link{};  ///< From `cell` to the boundary cell.
   Array<Real, traits_of<Kernel>.payloads> payload{};
   std::uint32_t neighbours = 0;
-  Array<Real, traits_of<Kernel>.sums> sums{};
 
-  [[nodiscard]] LIMEN_INLINE Cell global() const {
-    const Cell at = job.origin + cell;
-    return is_sweep<Kernel> ? near_image(at) : wrapped(at + link, job.period);
+  /// The global index along an axis; on a link, that of its boundary cell.
+  template <int Axis>
+  [[nodiscard]] LIMEN_INLINE int global() const {
+    const int at = job.origin[Axis] + cell[Axis];
+    if constexpr (is_sweep<Kernel>) {
+      return near_image(at, job.period[Axis]);
+    } else {
+      return wrapped(at + link[Axis], job.period[Axis]);
+    }
   }
 
-  /// The global cell at an offset from `cell`.
-  template <int X, int Y, int Z>
-  [[nodiscard]] LIMEN_INLINE Cell global_at() const {
-    constexpr Cell offset{X, Y, Z};
-    if constexpr (!is_sweep<Kernel> || reach_of(offset) > 1) {
-      return wrapped(job.origin + cell + offset, job.period);
+  /// The same at an offset from `cell`.
+  template <int Axis, int Offset>
+  [[nodiscard]] LIMEN_INLINE int global_at() const {
+    const int period = job.period[Axis];
+    if constexpr (!is_sweep<Kernel> || Offset < -1 || Offset > 1) {
+      return wrapped(job.origin[Axis] + cell[Axis] + Offset, period);
+    } else if constexpr (Offset == 0) {
+      return global<Axis>();
     } else {
-      return offset == Cell{} ? global() : near_image(global() + offset);
+      return near_image(global<Axis>() + Offset, period);
     }
   }
 
   /// A sweep's cells are at most a period from the grid, and neither a division nor a branch
   /// would vectorise.
-  [[nodiscard]] LIMEN_INLINE Cell near_image(Cell at) const {
-    const auto image = [](int i, int period) {
-      return i + (period & i >> 31) - (period & (period - 1 - i) >> 31);
-    };
-    return {image(at.x, job.period.x), image(at.y, job.period.y), image(at.z, job.period.z)};
+  LIMEN_INLINE static int near_image(int i, int period) {
+    return i + (period & i >> 31) - (period & (period - 1 - i) >> 31);
   }
 
   LIMEN_INLINE void take_payload(const PayloadArrays& payloads, std::uint32_t entry) {

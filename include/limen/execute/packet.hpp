@@ -25,16 +25,22 @@ struct PacketRows {
   }
 };
 
-/// From one plane of a packet to the next; in 2D, a plane is a row.
+/// Along which a packet's planes follow each other; in 2D, a plane is a row.
 template <class Kernel>
-inline constexpr Cell packet_step = Kernel::traits.dimensions == 3 ? Cell{0, 0, 1} : Cell{0, 1, 0};
+inline constexpr int packet_axis = Kernel::traits.dimensions == 3 ? 2 : 1;
+
+/// From a packet's corner to a cell in one of its planes.
+template <class Kernel>
+LIMEN_INLINE constexpr Cell in_packet(int x, int plane) {
+  return packet_axis<Kernel> == 2 ? Cell{x, 0, plane} : Cell{x, plane, 0};
+}
 
 template <class Kernel>
 constexpr PacketRows packet_rows(int planes) {
   PacketRows found;
   for (int plane = 0; plane < planes; ++plane) {
     for (const Access& read : Kernel::reads) {
-      const Cell offset = Cell{0, read.offset.y, read.offset.z} + plane * packet_step<Kernel>;
+      const Cell offset = Cell{0, read.offset.y, read.offset.z} + in_packet<Kernel>(0, plane);
       if (found.count > PacketRows::most) return found;
       if (found.find(read.slot, offset, read.component) == found.count) {
         found.rows[found.count++] = {read.slot, offset, read.component};
@@ -93,8 +99,8 @@ template <class Kernel, class Number>
 inline constexpr Cell packet_cells =
     packet_planes<Kernel, Number> == 0
         ? Cell{1, 1, 1}
-        : Cell{packet_length<Kernel, Number>, 1, 1} +
-              (packets_per_thread<Kernel> * packet_planes<Kernel, Number> - 1) *
-                  packet_step<Kernel>;
+        : Cell{1, 1, 1} +
+              in_packet<Kernel>(packet_length<Kernel, Number> - 1,
+                                packets_per_thread<Kernel>* packet_planes<Kernel, Number> - 1);
 
 }  // namespace limen::detail

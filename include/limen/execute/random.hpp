@@ -144,21 +144,26 @@ LIMEN_INLINE Draw<Real> uniform_draw(Cell cell, std::uint64_t step, std::uint32_
            uniform_from<Real>(words[3])}};
 }
 
+template <Cell Offset, class Site>
+LIMEN_INLINE Cell global_cell(const Site& site) {
+  return {site.template global_at<0, Offset.x>(), site.template global_at<1, Offset.y>(),
+          site.template global_at<2, Offset.z>()};
+}
+
 }  // namespace detail
 
 /// Uniform numbers 4 K to 4 K + 3 of the cell at an offset.
 template <Cell Offset, std::uint32_t K, class Site>
 LIMEN_INLINE auto draw_uniform(const Site& site, std::uint32_t seed, const Clock& clock) {
-  return detail::uniform_draw<typename Site::Real>(
-      site.template global_at<Offset.x, Offset.y, Offset.z>(), clock.now(), seed, K);
+  return detail::uniform_draw<typename Site::Real>(detail::global_cell<Offset>(site), clock.now(),
+                                                   seed, K);
 }
 
 /// The same for normal numbers.
 template <Cell Offset, std::uint32_t K, class Site>
 LIMEN_INLINE auto draw_normal(const Site& site, std::uint32_t seed, const Clock& clock) {
   const auto u = detail::uniform_draw<typename Site::Real>(
-      site.template global_at<Offset.x, Offset.y, Offset.z>(), clock.now(), seed,
-      detail::first_normal_draw + K);
+      detail::global_cell<Offset>(site), clock.now(), seed, detail::first_normal_draw + K);
   const auto first = detail::normal_from(u[0], u[1]);
   const auto second = detail::normal_from(u[2], u[3]);
   return Draw<typename Site::Real>{{first[0], first[1], second[0], second[1]}};

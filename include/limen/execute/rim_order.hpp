@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <limen/execute/rim_site.hpp>
+#include <limen/execute/source.hpp>
 
 namespace limen::detail {
 
@@ -47,13 +48,13 @@ struct UnitOrder<OneBlock<Kernel>> {
     // The interior's slabs come first, then the rows, then the column.
     std::uint32_t interior = 0;
     std::uint32_t with_rows = 0;
-    for (const Slab& slab : source.works) {
-      if (with_rows == source.units || slab.box.begin.x >= source.only_job.size.x) break;
+    for (const Slab& slab : source.units.works) {
+      if (with_rows == source.units.count || slab.box.begin.x >= source.only_job.size.x) break;
       with_rows += slab.units;
       if (!is_rim(source.only_job, slab)) interior = with_rows;
     }
     rows = {interior, with_rows - interior};
-    column = {with_rows, source.units - with_rows};
+    column = {with_rows, source.units.count - with_rows};
   }
 
   [[nodiscard]] LIMEN_INLINE std::uint32_t operator()(std::uint32_t turn) const {

@@ -20,10 +20,10 @@ LIMEN_INLINE bool is_rim(const Job<Kernel>& job, const Slab& slab) {
 
 template <class Kernel, int Slot, int X, int Y, int Z, int C>
 inline constexpr std::uint32_t faces_that_load =
-    Kernel::reads[position_in(Kernel::reads, {Slot, {X, Y, Z}, C})].directions;
+    Kernel::reads[read_index<Kernel, Slot, X, Y, Z, C>].directions;
 template <class Kernel, int Slot, int C>
 inline constexpr std::uint32_t faces_that_store =
-    Kernel::writes[position_in(Kernel::writes, {Slot, {}, C})].directions;
+    Kernel::writes[write_index<Kernel, Slot, 0, 0, 0, C>].directions;
 
 template <class Kernel, int Slot>
 inline constexpr bool is_read = std::ranges::count(Kernel::reads, Slot, &Access::slot) > 0;

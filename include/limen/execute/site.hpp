@@ -20,7 +20,7 @@ LIMEN_INLINE void store(Site& site, Value value) {
 /// The global index of the cell; on a link, of its boundary cell.
 template <int Axis, class Site>
 LIMEN_INLINE auto coordinate(const Site& site) {
-  return static_cast<typename Site::Real>(site.global()[Axis]);
+  return static_cast<typename Site::Real>(site.template global<Axis>());
 }
 
 template <int K, class Site>

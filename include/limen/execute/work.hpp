@@ -85,23 +85,17 @@ inline constexpr bool is_sweep = Kernel::traits.kind == Kind::sweep;
 template <class Kernel>
 using Work = std::conditional_t<is_sweep<Kernel>, Slab, ListRange>;
 
+/// The work on one block, which travels with the launch.
 template <class Work>
-inline constexpr std::size_t works_per_launch = std::is_same_v<Work, Slab> ? 6 : 1;
+struct Units {
+  static constexpr std::size_t capacity = std::is_same_v<Work, Slab> ? 6 : 1;
 
-/// Travels with the launch.
-template <class Kernel>
-struct OneBlock {
-  static constexpr std::size_t capacity = works_per_launch<Work<Kernel>>;
-
-  Job<Kernel> only_job{};
-  Array<Work<Kernel>, capacity> works{};
-  std::uint32_t units = 0;
+  Array<Work, capacity> works{};
+  std::uint32_t count = 0;
   Rows rows = Rows::strided;
+  bool backwards = false;  ///< The order in which a GPU takes a sweep's units.
 
-  [[nodiscard]] LIMEN_INLINE const Job<Kernel>& job(std::uint32_t /*unit*/) const {
-    return only_job;
-  }
-  [[nodiscard]] LIMEN_INLINE const Work<Kernel>& work(std::uint32_t unit) const {
+  [[nodiscard]] LIMEN_INLINE const Work& work(std::uint32_t unit) const {
     std::size_t k = 0;
     while (k + 1 != capacity && unit >= works[k].first_unit + works[k].units) ++k;
     return works[k];
@@ -113,39 +107,18 @@ struct Owner {
   std::uint32_t work;
 };
 
-/// Tables in the back end's memory.
-template <class Kernel>
-struct ManyBlocks {
-  const Job<Kernel>* jobs;
-  const Work<Kernel>* works;
+/// The work on many blocks, as tables in the back end's memory.
+template <class Work>
+struct UnitTables {
+  const Work* works;
   const Owner* owners;  ///< Of each unit.
-  std::uint32_t units;
+  std::uint32_t count;
   Rows rows;
+  bool backwards;
 
-  [[nodiscard]] LIMEN_INLINE const Job<Kernel>& job(std::uint32_t unit) const {
-    return jobs[owners[unit].job];
-  }
-  [[nodiscard]] LIMEN_INLINE const Work<Kernel>& work(std::uint32_t unit) const {
+  [[nodiscard]] LIMEN_INLINE const Work& work(std::uint32_t unit) const {
     return works[owners[unit].work];
   }
-};
-
-// The same two, as code holds them that does not know the kernel's Job.
-template <class Work>
-struct AnyOneBlock {
-  const void* job = nullptr;
-  Array<Work, works_per_launch<Work>> works{};
-  std::uint32_t units = 0;
-  Rows rows = Rows::strided;
-};
-
-template <class Work>
-struct AnyManyBlocks {
-  const void* jobs;
-  const Work* works;
-  const Owner* owners;
-  std::uint32_t units;
-  Rows rows;
 };
 
 }  // namespace limen::detail

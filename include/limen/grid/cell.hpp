@@ -125,9 +125,6 @@ void for_each_cell(Box box, Visit visit) {
   }
 }
 
-inline std::string to_string(Cell a) {
-  return std::string("(") + std::to_string(a.x) + ", " + std::to_string(a.y) + ", " +
-         std::to_string(a.z) + ")";
-}
+std::string to_string(Cell a);
 
 }  // namespace limen

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include <limen/device/divider.hpp>
@@ -142,6 +143,11 @@ class LinkList {
                              const ListRule& rule);
   static LinkList from_records(const Geometry& geometry, const Records& given,
                                const ListRule& rule);
+
+  /// Where it can, counts cells as a field with these strides does, so that an entry's word is its
+  /// place in that field.
+  void count_like(Strides stride)
+    requires std::is_same_v<Backend, Cpu>;
 
   [[nodiscard]] const Entries& entries() const { return entries_; }
   [[nodiscard]] Overhang overhang() const { return overhang_; }

@@ -85,8 +85,6 @@ inline constexpr Cell offset_of = S.offset(Direction);
 template <Stencil S, int Direction>
 inline constexpr int opposite_of = S.opposite(Direction);
 
-inline std::string to_string(Stencil stencil) {
-  return std::string("D") + std::to_string(stencil.dimensions) + "Q" + std::to_string(stencil.size);
-}
+std::string to_string(Stencil stencil);
 
 }  // namespace limen
