@@ -32,6 +32,10 @@ class Match {
 
   [[nodiscard]] const Block<Backend>& block() const { return ours_; }
 
+  /// Each call then ends a step, and so reads what the one before has written. The fields need a
+  /// mean, or they would decay into subnormal numbers.
+  void take_steps() { steps_ = true; }
+
   /// `beyond` is how many more cells than the block's the kernel covers along each axis.
   void add_peer_sweep(const std::string& name, double parameter, Cell beyond = {}) {
     const Cell n = ours_.size() + beyond;
@@ -82,13 +86,15 @@ class Match {
 
   void reset(const Block<Backend>& block) const {
     for (const Use& use : uses_) {
-      if (use.options.streaming == Streaming::pull) Loops::fill_ghosts(values(block, use), 0);
+      for (int array = 0; array < 2 && use.options.streaming == Streaming::pull; ++array) {
+        Loops::fill_ghosts(values(block, use), 0);
+        block.end_step();
+      }
       Loops::fill_noise(values(block, use));
     }
   }
 
-  void add_peer(const std::string& name, double parameter, LaunchExtent items) {
-    if (peer_.empty()) add_fields(theirs_);
+  [[nodiscard]] PeerCall<Backend> call_now(double parameter) const {
     PeerCall<Backend> call = peer_call(theirs_, uses_[0].field, StreamView<Backend>(stream_));
     for (const Use& use : uses_) {
       const PeerCall<Backend> own = peer_call(theirs_, use.field, call.stream);
@@ -100,8 +106,19 @@ class Match {
     call.links = list_.words.data();
     call.count = list_.count;
     call.parameter = parameter;
-    const auto run = choose_variant(name, call, items);
-    peer_.emplace_back([run, call] { run(call); });
+    return call;
+  }
+
+  void add_peer(const std::string& name, double parameter, LaunchExtent items) {
+    if (peer_.empty()) add_fields(theirs_);
+    PeerCall<Backend> even = call_now(parameter);
+    const auto run = choose_variant(name, even, items);
+    theirs_.end_step();
+    PeerCall<Backend> odd = call_now(parameter);
+    odd.shape = even.shape;
+    theirs_.end_step();
+    peer_.emplace_back(
+        [run, even, odd, block = theirs_] { run(block.step() % 2 == 0 ? even : odd); });
   }
 
   [[nodiscard]] std::vector<double> time(const Work& ours, bool sweeps, bool random) const {
@@ -123,7 +140,14 @@ class Match {
       if (use.compared) compare(values(ours_, use), values(theirs_, use), sweeps ? 0 : 1, random);
     }
     swap();
-    return median_seconds({ours, theirs}, synchronize<Backend>);
+    if (!steps_) return median_seconds({ours, theirs}, synchronize<Backend>);
+    const auto stepping = [](const Work& sweep, const Block<Backend>& block) {
+      return [&] {
+        sweep();
+        block.end_step();
+      };
+    };
+    return median_seconds({stepping(ours, ours_), stepping(theirs, theirs_)}, synchronize<Backend>);
   }
 
   static void compare(const Values& ours, const Values& theirs, int ghost, bool random) {
@@ -140,6 +164,7 @@ class Match {
   std::vector<Use> uses_;
   PeerList<Backend> list_;
   std::vector<Work> peer_;
+  bool steps_ = false;
 };
 
 }  // namespace limen::benchmark

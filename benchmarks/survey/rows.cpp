@@ -90,6 +90,27 @@ class Kernels {
                ReadOutD3Q27Kernel>();
   }
 
+  /// On grids that the caches hold, in part or whole.
+  void add_steps() const {
+    const auto cube = [](int side) { return Extent{side, side, side}; };
+    const FieldUse<> scalar{u, {.next = true}, 1, 2, true};
+    const auto steps = [&](const auto& ours, Extent extent, const FieldUse<>& use,
+                           double parameter) {
+      const std::string name = ours.facts().traits.name;
+      survey<Backend>(report_, name + ", in steps", extent, [&](Extent cells) {
+        Match<Backend> match(cells, {use});
+        match.add_peer_sweep(name, parameter);
+        match.take_steps();
+        return match.time_sweep(ours);
+      });
+    };
+    steps(Heat<float, Backend>({.u = u, .alpha = alpha}), cube(on_gpu ? 200 : 64), scalar, alpha);
+    steps(Heat2D<float, Backend>({.u = u, .alpha = alpha}),
+          on_gpu ? Extent{2800, 2800} : Extent{512, 512}, scalar, alpha);
+    steps(TrtD3Q19<float, Backend>({.f = f, .omega = omega}), cube(on_gpu ? 100 : 32),
+          {f, {.lattice = D3Q19}, 0.01, 2, true}, omega);
+  }
+
   void add_boundaries() const {
     const auto value = [](Link link) { return wall_value(link.cell); };
     const Extent plane = usual<Backend>(8192, 2);
@@ -183,6 +204,7 @@ class Kernels {
 void add_rows(Report& report) {
   const auto add = [](const auto& kernels) {
     kernels.add_sweeps();
+    kernels.add_steps();
     kernels.add_boundaries();
   };
   if constexpr (has_gpu) add(Kernels<Device>(report));

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spec_files import ROOT, contents, header, run_python
 
-from limen import D2Q9, D3Q7, Field, Parameter, Payload, boundary, lbm, let, sweep, x
+from limen import D2Q9, D3Q7, Field, Parameter, Payload, Sum, boundary, lbm, let, sweep, x
 from limen.cli import main
 from limen.driver import derive, emit
 from limen.identifiers import Scope, comment_lines, identifier
@@ -93,6 +93,21 @@ def test_arithmetic_holds_no_double(many_headers):
     for text in many_headers:
         arithmetic = re.sub(r"Real\([-+\de./ ]+\)", "", text.partition("struct Constants")[2])
         assert not re.search(r"double|\d\.|\de-", without_comments(arithmetic))
+
+
+def test_sums_and_stores_have_a_function_each_with_only_what_it_needs():
+    total = Sum("total")
+
+    @sweep
+    def Both():
+        return {u: 2 * u, total: x * u}
+
+    apply, measure = header(Both).split("static void ")[1:]
+    assert "limen::store" in apply
+    assert not re.search("limen::(add|coordinate)", apply)
+    assert "limen::add" in measure
+    assert "limen::store" not in measure
+    assert "void apply" not in header(sweep(lambda: {total: u}, name="Mass"))
 
 
 def test_every_load_comes_before_the_first_store(many_headers):

@@ -53,6 +53,37 @@ TEST(EntryRuns, FractionsVisitEachEntryOfAPartOnceAndInItsDirection) {
   }
 }
 
+TEST(EntryRuns, KeepTheirCellsWhenCountedLikeAField) {
+  const Block<Cpu> block({7, 5, 4});
+  Flags<Cpu> flags(block);
+  const Flag fluid = flags.add("fluid");
+  const Flag wall = flags.add("wall");
+  flags.set(wall, [](Cell) { return true; });
+  flags.set(fluid);
+  const ListRule rule{
+      .kind = Kind::cell, .stencil = D3Q7, .directions = D3Q7.moving(), .hazards = {}};
+  const auto plain = LinkList<Cpu>::from_flags(flags, {wall, fluid}, rule);
+  // With ghost cells, a row has 9 cells and a plane 7 rows.
+  for (const auto& [stride, fits] : {std::pair{Strides{1, 16, 16 * 7}, true},
+                                     {{1, 9, 9 * 8}, true},
+                                     {{1, 8, 8 * 7}, false},
+                                     {{1, 9, 9 * 6}, false},
+                                     {{1, 9, 9 * 7 + 1}, false},
+                                     {{2, 18, 18 * 7}, false},
+                                     {{1, 16, std::int64_t{1} << 30}, false}}) {
+    auto list = LinkList<Cpu>::from_flags(flags, {wall, fluid}, rule);
+    list.count_like(stride);
+    const Entries& entries = list.entries();
+    EXPECT_EQ(entries.row_length.divisor() == stride.y, fits) << stride.y << ", " << stride.z;
+    std::vector<std::int64_t> places(entries.size());
+    find_places(entries, {.count = entries.size()}, stride, places.data());
+    for (std::uint32_t k = 0; k < entries.size(); ++k) {
+      ASSERT_TRUE(entries.cell(k) == plain.entries().cell(k));
+      ASSERT_EQ(places[k], stride.to(entries.cell(k)));
+    }
+  }
+}
+
 TEST(EntryRuns, PlacesAreExactUpToTheLastIndexAndForAnyOrderOfAxes) {
   constexpr std::int64_t length = 1627;
   constexpr std::int64_t rows = 49;  // 49 * (1.0 / 49) < 1

@@ -1,4 +1,5 @@
 // Sweeps: which cells they take, in any memory, and what they refuse.
+#include <limen/execute/cpu_caches.hpp>
 #include <limen/grid/inspect.hpp>
 
 #include "Heat.hpp"
@@ -50,6 +51,18 @@ TYPED_TEST(Sweeps, TakeEachCellOnceOnBlocksOfAnySize) {
   for (const auto& block : unequal_blocks<TypeParam>()) {
     tally.run(block);
     EXPECT_TRUE(tallied(block, every));
+  }
+}
+
+// On a GPU, every other launch goes backwards.
+TYPED_TEST(Sweeps, TakeEachCellOnceInLaunchAfterLaunch) {
+  Tally<float, TypeParam> tally({.u = u});
+  for (const bool together : {false, false, true, true}) {
+    const auto blocks = unequal_blocks<TypeParam>();
+    tally.prepare(blocks);
+    together ? tally.run(blocks) : tally.run(blocks[6]);
+    EXPECT_TRUE(tallied(blocks[6], every));
+    EXPECT_TRUE(tallied(blocks[7], [&](Cell) { return together; }));
   }
 }
 
@@ -235,6 +248,28 @@ TYPED_TEST(Sweeps, GiveTheBitsOfTheCpuOnLargeOddBlocks) {
   const std::vector<Extent> flat{{1031, 1027}};
   EXPECT_EQ((after_a_step<Heat2D<float, TypeParam>, TypeParam>(flat, true)),
             (after_a_step<Heat2D<float, Cpu>, Cpu>(flat, false)));
+}
+
+TEST(CpuSweeps, GiveTheSameBitsWhereResultsGoPastTheCaches) {
+  const Field<float> f("f");
+  const library::TrtD3Q19<float, Cpu> step({.f = f, .omega = 1.2});
+  for (const int width : {96, 109}) {
+    int height = 1;
+    while (!detail::exceeds_caches(std::int64_t{width} * 40 * height * 2 * 19 * 4)) ++height;
+    std::vector<std::uint64_t> sums;
+    for (const Layout layout : {Layout::planar, Layout::interleaved}) {
+      Block<Cpu> block({width, 40, height + 9});
+      block.add<float>("f", {.layout = layout, .lattice = D3Q19});
+      const FieldView<float> view = block.view(f);
+      for_each_cell(block.interior(), [&](Cell cell) {
+        view(cell, cell.x % 19) = 1e-5F * static_cast<float>(cell.x + 3 * cell.y + 7 * cell.z);
+      });
+      step.run(block);
+      block.end_step();
+      sums.push_back(checksum(block, f));
+    }
+    EXPECT_EQ(sums[0], sums[1]) << width;
+  }
 }
 
 TYPED_TEST(Sweeps, RefuseFieldsThatDoNotFitAndLeaveThemAsTheyAre) {

@@ -230,7 +230,8 @@ class RowSweep {
         const Places<Kernel> at = moved(start, x);
         const Cell first{static_cast<int>(x), row.begin.y, row.begin.z};
         take_vector<Lanes>({first, sources_, at, targets_, at}, k);
-        targets_.prefetch(at, 0);  // else the stores wait in turn for lines that others have read
+        // Else the stores wait in turn for the planes that the next threads have read.
+        if constexpr (Kernel::traits.dimensions == 3) targets_.prefetch(at, 0);
       };
       for (std::int64_t x = row.begin.x; x < end - Lanes; x += Lanes) take(x);
       take(end - Lanes);
