@@ -27,6 +27,13 @@ def _seconds(command):
     return usage.ru_utime + usage.ru_stime
 
 
+def _in_f32_alone(command, source: Path, folder: Path):
+    """The same on what `precisions=["f32"]` would have generated."""
+    statements = source.read_text().split(";")
+    (folder / source.name).write_text(";".join(s for s in statements if "double" not in s))
+    return tuple(str(folder / source.name) if word == str(source) else word for word in command)
+
+
 def _compilations(build: Path):
     """By the source's name: the build's own command, with its output in the current folder."""
     found = {}
@@ -43,8 +50,8 @@ def _compilations(build: Path):
     return found
 
 
-def _pairs(build: Path):
-    """Yields a name, our command, that of the yardstick, and what it stands for."""
+def _pairs(build: Path, folder: Path):
+    """Yields a name, our command, those of the yardstick, and what they stand for."""
     for name, *words in (
         ("init", "project"),
         ("list", "limen.library"),
@@ -53,25 +60,31 @@ def _pairs(build: Path):
         ("check", "limen.library", "-o", str(COMMITTED)),
     ):
         title = f"limen {name}" + (", all shipped kernels" if name != "init" else "")
-        yield title, (*LIMEN, name, *words), START, "importing SymPy"
+        yield title, (*LIMEN, name, *words), [START], "importing SymPy"
     commands = _compilations(build)
     for kernel in ("TrtD3Q19", "NoSlipD3Q19"):
         for device, suffix in (("CPU", ".cpp"), ("GPU", ".cu")):
-            peer = "Peer" + kernel.replace("NoSlipD3Q19", "TrtD3Q19NoSlip") + suffix
-            if peer in commands:
-                title = f"{device}, compiling {kernel} in f32 and f64"
-                theirs = (*commands[peer], "-DFIRST_VARIANT_ONLY")
-                yield title, commands[kernel + suffix], theirs, "the peer's in f32"
+            peer = "Peer" + kernel.replace("NoSlipD3Q19", "TrtD3Q19NoSlip")
+            if peer + suffix not in commands:
+                continue
+            title, ours = f"{device}, compiling {kernel} in f32", commands[kernel + suffix]
+            theirs = [
+                (*commands[peer + p + suffix], "-DFIRST_VARIANT_ONLY") for p in ("", "Double")
+            ]
+            alone = _in_f32_alone(ours, COMMITTED / (kernel + suffix), folder)
+            yield title, alone, theirs[:1], "the peer's"
+            yield f"{title} and f64", ours, theirs, "the peer's two"
 
 
 def rows(build: Path, part: str):
-    pairs = [pair for pair in _pairs(build) if part in pair[0]]
-    commands = {command for _, ours, other, _ in pairs for command in (ours, other)}
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        pairs = [pair for pair in _pairs(build, Path(folder)) if part in pair[0]]
+        commands = {command for _, ours, others, _ in pairs for command in (ours, *others)}
         runs = {command: pool.submit(_seconds, command) for command in commands}
-    for name, ours, other, against in pairs:
+    for name, ours, others, against in pairs:
         row = {"case": "commands", "name": name, "unit": "s", "against": against}
         try:
-            yield row | {"ours": runs[ours].result(), "peer": runs[other].result()}
+            peer = sum(runs[other].result() for other in others)
+            yield row | {"ours": runs[ours].result(), "peer": peer}
         except (OSError, RuntimeError) as error:
             yield row | {"error": str(error)}

@@ -114,7 +114,8 @@ class Run {
         now_(now),
         forms_(forms_of(target)),
         small_(fits_everywhere(target, now.kernels[0], is_small)),
-        in_cores_(fits_everywhere(target, now.kernels[0], stays_in_cores)),
+        in_cores_(std::is_same_v<Backend, Cpu> &&
+                  fits_everywhere(target, now.kernels[0], stays_in_cores)),
         course_(stepper, target, now.kernels) {}
 
   [[nodiscard]] bool expired() const { return owner_.expired(); }
