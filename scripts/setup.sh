@@ -39,7 +39,9 @@ apt_install() {
   have apt-get || fail "please install your system's counterparts of Debian's: $*"
   [[ $EUID -eq 0 ]] || run=(sudo "${run[@]}")
   say "Installing $*"
-  "${run[@]}" apt-get update -qq >&2 || say "Could not update the package lists; trying the old ones"
+  ${lists_are_current:-false} || "${run[@]}" apt-get update -qq >&2 ||
+    say "Could not update the package lists; trying the old ones"
+  lists_are_current=true
   "${run[@]}" apt-get install -qq -y --no-install-recommends "$@" >/dev/null ||
     fail "could not install: $*"
 }

@@ -35,8 +35,10 @@ constexpr std::int64_t turns = 16;  ///< Of each thread.
   parallel_for(StreamView<Cpu>{}, threads, [&](std::int64_t own) {
     for (std::int64_t k = own; k < own + threads; ++k) {
       std::atomic<std::int64_t>& taken = all[static_cast<std::size_t>(k % threads)].taken;
-      for (std::int64_t turn = 0; taken < turns && (turn = taken++) < turns;)
-        take(k % threads * turns + turn, threads * turns);
+      while (taken < turns) {
+        const std::int64_t turn = taken++;
+        if (turn < turns) take(k % threads * turns + turn, threads * turns);
+      }
     }
   });
 }

@@ -37,9 +37,11 @@ Clock shared_clock(const Facts& facts, Blocks<Backend> blocks) {
 
 /// Each sweep starts at the end where the one before has stopped, and finds that in the cache. One
 /// that writes faces is faster forwards.
+template <class Backend>
 bool goes_backwards(const Traits& traits, Part part) {
   thread_local bool last = true;
-  if (traits.kind != Kind::sweep || part == Part::outer) return false;
+  if (std::is_same_v<Backend, Cpu> || traits.kind != Kind::sweep || part == Part::outer)
+    return false;
   return last = traits.faces == 0 && !last;
 }
 
@@ -182,7 +184,7 @@ void Launcher<Backend, Planner, Work>::launch(const Block<Backend>& block, Part 
   void* const job = LIMEN_ON_STACK(std::byte, state_->kernel->job.bytes);
   Units<Work> units;
   units.rows = planner().rows(state, part, locate(state, state.odd, job));
-  units.backwards = std::is_same_v<Backend, Gpu> && goes_backwards(facts().traits, part);
+  units.backwards = goes_backwards<Backend>(facts().traits, part);
 
   if (Graph::capturing()) {
     guard_replays([weak = std::weak_ptr(block.state()), captured = job_on(state), part,
@@ -241,10 +243,10 @@ void Launcher<Backend, Planner, Work>::launch(Blocks<Backend> blocks, Part part,
   const auto found = state_->batches.find(facts(), blocks, fields(), planner().revision());
   const auto& tables = found.batch->parts[static_cast<std::size_t>(part)];
   const void* const jobs = found.batch->jobs.data() + found.first_job * state_->kernel->job.bytes;
-  const UnitTables<Work> units{
-      reinterpret_cast<const Work*>(tables.works.data()), tables.owners.data(),
-      static_cast<std::uint32_t>(tables.owners.size()), tables.rows,
-      std::is_same_v<Backend, Gpu> && goes_backwards(facts().traits, part)};
+  const UnitTables<Work> units{reinterpret_cast<const Work*>(tables.works.data()),
+                               tables.owners.data(),
+                               static_cast<std::uint32_t>(tables.owners.size()), tables.rows,
+                               goes_backwards<Backend>(facts().traits, part)};
   if (Graph::capturing()) {
     guard_replays([kept = std::vector(blocks.begin(), blocks.end()),
                    revision = found.batch->revision,

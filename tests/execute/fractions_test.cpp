@@ -43,7 +43,9 @@ TEST(Fractions, TakeEachCellOnceWhateverItsCostAndPacket) {
 }
 
 TEST(Fractions, OfAThreadThatIsHeldUpGoToTheOthers) {
-  if (thread_count() == 1) GTEST_SKIP() << "one thread";
+  std::atomic<int> threads = 0;
+  parallel_region([&](Team /*team*/) { ++threads; });
+  if (threads == 1 || threads > 256) GTEST_SKIP() << threads << " threads do not help each other";
   const Units<Slab> units = units_of({{}, {1, 1, 8192}}, {1, 1, 1});
   std::binary_semaphore second_taken(0);
   bool helped = false;

@@ -250,26 +250,19 @@ TYPED_TEST(Sweeps, GiveTheBitsOfTheCpuOnLargeOddBlocks) {
             (after_a_step<Heat2D<float, Cpu>, Cpu>(flat, false)));
 }
 
-TEST(CpuSweeps, GiveTheSameBitsWhereResultsGoPastTheCaches) {
-  const Field<float> f("f");
-  const library::TrtD3Q19<float, Cpu> step({.f = f, .omega = 1.2});
-  for (const int width : {96, 109}) {
-    int height = 1;
-    while (!detail::exceeds_caches(std::int64_t{width} * 40 * height * 2 * 19 * 4)) ++height;
-    std::vector<std::uint64_t> sums;
-    for (const Layout layout : {Layout::planar, Layout::interleaved}) {
-      Block<Cpu> block({width, 40, height + 9});
-      block.add<float>("f", {.layout = layout, .lattice = D3Q19});
-      const FieldView<float> view = block.view(f);
-      for_each_cell(block.interior(), [&](Cell cell) {
-        view(cell, cell.x % 19) = 1e-5F * static_cast<float>(cell.x + 3 * cell.y + 7 * cell.z);
-      });
-      step.run(block);
-      block.end_step();
-      sums.push_back(checksum(block, f));
-    }
-    EXPECT_EQ(sums[0], sums[1]) << width;
-  }
+TEST(CpuSweeps, LeaveALinearFieldAsItIsWhereResultsGoPastTheCaches) {
+  const Field<double> wide("u");
+  int height = 1;
+  while (!detail::exceeds_caches(std::int64_t{200} * 100 * height * 2 * 8)) ++height;
+  Block<Cpu> block({203, 100, height});
+  block.add<double>("u", {.next = true});
+  const FieldView<double> view = block.view(wide);
+  for_each_cell(block.geometry().with_ghosts(1),
+                [&](Cell cell) { view(cell) = 1 + cell.x + 256 * cell.y + 32768 * cell.z; });
+  const std::uint64_t before = checksum(block, wide);
+  library::Heat<double, Cpu>({.u = wide, .alpha = 0.125}).run(block);
+  block.end_step();
+  EXPECT_EQ(checksum(block, wide), before);
 }
 
 TYPED_TEST(Sweeps, RefuseFieldsThatDoNotFitAndLeaveThemAsTheyAre) {

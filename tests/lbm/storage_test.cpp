@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <limen/device/memory.hpp>
+#include <limen/execute/cpu_caches.hpp>
 #include <limen/grid/inspect.hpp>
 
 #include "PlainStep.hpp"
@@ -28,6 +29,33 @@ TYPED_TEST(LbmStorage, SixteenBitsGiveCouetteFlowWithTheSameBitsInEveryPattern) 
     // A half has 11 bits, and the flow stalls within a few roundings of its steady state.
     for (int y = 0; y < 8; ++y) EXPECT_NEAR(channel.momentum(y), 0.05 * (y + 0.5) / 8, 0.05 / 256);
     EXPECT_EQ(checksum(channel.block, channel.f), checksum(reference.block, reference.f));
+  }
+}
+
+/// On a block whose planar results go past the CPU's caches, which interleaved ones never do.
+template <class Number>
+std::uint64_t after_a_large_step(int width, Layout layout) {
+  int height = 100;
+  while (
+      !detail::exceeds_caches(std::int64_t{width} * (height - 100) * 2 * 9 * int{sizeof(Number)}))
+    height += 100;
+  Block<Cpu> block({width, height});
+  const auto f = block.add<Number>("f", {.layout = layout, .lattice = D2Q9});
+  const FieldView<Number> view = block.view(f);
+  for_each_cell(block.interior(), [&](Cell cell) {
+    view(cell, cell.x % 9) = Number(1e-4F * static_cast<float>(cell.x + cell.y % 97));
+  });
+  Step<Number, Cpu>({.f = f, .omega = 1.3, .force = {1e-3, 0}}).run(block);
+  block.end_step();
+  return checksum(block, f);
+}
+
+TEST(CpuLbmStorage, GivesTheSameBitsWhereResultsGoPastTheCaches) {
+  for (const int width : {256, 283}) {
+    EXPECT_EQ(after_a_large_step<Half>(width, Layout::planar),
+              after_a_large_step<Half>(width, Layout::interleaved));
+    EXPECT_EQ(after_a_large_step<double>(width, Layout::planar),
+              after_a_large_step<double>(width, Layout::interleaved));
   }
 }
 

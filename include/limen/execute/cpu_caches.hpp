@@ -26,12 +26,11 @@ bool exceeds_caches(std::int64_t bytes);
 
 // Single instructions are spelt out here and in cpu_halves.hpp, as reading <immintrin.h> would take
 // as long as compiling a small kernel.
-using Floats8 [[gnu::vector_size(32), gnu::may_alias]] = float;
 
 /// Also has other cores give up the line, which a store would wait for.
 inline void prefetch_to_write(const void* address) {
 #ifdef __AVX__
-  asm("prefetchw %a0" : : "p"(address));
+  asm("prefetchw %0" : : "m"(*static_cast<const char*>(address)));
 #else
   __builtin_prefetch(address, 1);
 #endif
@@ -40,6 +39,7 @@ inline void prefetch_to_write(const void* address) {
 /// Writes an aligned line to memory without reading it first.
 inline void stream_line(void* to, const void* from) {
 #ifdef __AVX__
+  using Floats8 [[gnu::vector_size(32), gnu::may_alias]] = float;
   for (int half = 0; half < 2; ++half) {
     asm("vmovntps %1, %0"
         : "=m"(static_cast<Floats8*>(to)[half])

@@ -1,7 +1,6 @@
 // Half's conversions by the processor's own instructions, which compilers do not use in loops.
 #pragma once
 
-#include <limen/execute/cpu_caches.hpp>
 #include <limen/execute/traits.hpp>
 
 namespace limen::detail {
@@ -41,6 +40,8 @@ LIMEN_INLINE Half narrowed(float value) {
 // The 0 rounds to the nearest.
 template <>
 struct Halves<8> {
+  using Floats8 [[gnu::vector_size(32), gnu::may_alias]] = float;
+
   LIMEN_INLINE static void widen(const Half* from, float* to) {
     asm("vcvtph2ps %1, %0"
         : "=x"(*reinterpret_cast<Floats8*>(to))

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
 
+#include <limen/execute/cpu_caches.hpp>
 #include <limen/execute/cpu_halves.hpp>
 #include <limen/execute/cpu_origins.hpp>
 #include <limen/execute/memory_site.hpp>
@@ -45,7 +45,8 @@ class RowSweep {
           static_cast<std::uintptr_t>(slot.stride.y | slot.stride.z) * sizeof(Number);
       streams_ &= (reinterpret_cast<std::uintptr_t>(targets_.each[w]) | lengths) % line_bytes == 0;
       for (std::size_t other = 0; other < slot_count<Kernel>; ++other) {
-        repeatable_ &= !is_read[other] || job.slots[other].origin != slot.origin;
+        repeatable_ &=
+            !slot_facts<Kernel, Number>[other].read || job.slots[other].origin != slot.origin;
       }
     }
     streams_ &= repeatable_ && prefetches_;
@@ -64,11 +65,6 @@ class RowSweep {
   using Sources = Origins<Kernel, Number, false>;
   using Targets = Origins<Kernel, Number, true>;
 
-  static constexpr auto is_read = [] {
-    std::array<bool, slot_count<Kernel>> found{};
-    for (const Access& read : Kernel::reads) found[static_cast<std::size_t>(read.slot)] = true;
-    return found;
-  }();
   static constexpr bool writes_numbers =
       std::ranges::all_of(slot_facts<Kernel, Number>, [](const SlotFacts& slot) {
         return !slot.written || (slot.element->parts == 1 && slot.element->bytes == sizeof(Number));
@@ -238,7 +234,8 @@ class RowSweep {
     });
   }
 
-  /// Up to `end` in each row. The lines before `streamed` go past the caches.
+  /// Up to `end` in each row. The lines before `streamed` go past the caches, which needs
+  /// `prefetches`.
   template <int Lanes>
   LIMEN_INLINE void take_vectors(Box box, int streamed, int end, bool prefetches,
                                  const Constants& k) const {

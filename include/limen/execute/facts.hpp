@@ -14,6 +14,7 @@ namespace limen::detail {
 struct SlotFacts {
   SlotUse use;
   const Element* element = nullptr;
+  bool read = false;
   bool written = false;
   bool at_outside = false;  ///< Touched in a link's boundary cell.
   int reach = 0;            ///< Of the other accesses.
@@ -91,6 +92,7 @@ constexpr SlotFacts describe_slot(std::size_t slot, const Element& element) {
   for (const Access& read : Kernel::reads) {
     if (std::cmp_not_equal(read.slot, slot)) continue;
     cover(read);
+    facts.read = true;
     facts.pulls_only &= is_pulled(read, lattice);
   }
   for (const Access& write : Kernel::writes) {

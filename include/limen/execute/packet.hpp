@@ -96,11 +96,12 @@ inline constexpr int packets_per_thread = draws_many_numbers<Kernel> ? 4 : 1;
 
 /// The cells that a thread takes.
 template <class Kernel, class Number>
-inline constexpr Cell packet_cells =
-    packet_planes<Kernel, Number> == 0
-        ? Cell{1, 1, 1}
-        : Cell{1, 1, 1} +
-              in_packet<Kernel>(packet_length<Kernel, Number> - 1,
-                                packets_per_thread<Kernel>* packet_planes<Kernel, Number> - 1);
+inline constexpr Cell packet_cells = [] {
+  constexpr int planes = packet_planes<Kernel, Number>;
+  if (planes == 0) return Cell{1, 1, 1};
+  Cell cells{packet_length<Kernel, Number>, 1, 1};
+  cells[packet_axis<Kernel>] = planes * packets_per_thread<Kernel>;
+  return cells;
+}();
 
 }  // namespace limen::detail

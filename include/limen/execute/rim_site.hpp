@@ -1,7 +1,6 @@
 // The faces that a block's interior cells share with its ghost cells, and that the latter store.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include <limen/device/prefetch.hpp>
@@ -25,8 +24,8 @@ template <class Kernel, int Slot, int C>
 inline constexpr std::uint32_t faces_that_store =
     Kernel::writes[write_index<Kernel, Slot, 0, 0, 0, C>].directions;
 
-template <class Kernel, int Slot>
-inline constexpr bool is_read = std::ranges::count(Kernel::reads, Slot, &Access::slot) > 0;
+template <class Kernel, class Number, int Slot>
+inline constexpr bool is_read = slot_facts<Kernel, Number>[Slot].read;
 
 /// A ghost cell. It touches memory only for its faces towards interior cells.
 template <class Kernel, class Number>
@@ -42,7 +41,7 @@ struct RimSite : MemorySite<Kernel, Number> {
   LIMEN_INLINE void store(Value value) {
     if ((faces & faces_that_store<Kernel, Slot, C>) == 0) return;
     // A sector that is written in part has to be read, which costs less now than at its eviction.
-    if constexpr (!is_read<Kernel, Slot>)
+    if constexpr (!is_read<Kernel, Number, Slot>)
       prefetch(this->job.template address<Number, Slot, C>(this->cell));
     MemorySite<Kernel, Number>::template store<Slot, X, Y, Z, C>(value);
   }
