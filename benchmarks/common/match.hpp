@@ -94,7 +94,7 @@ class Match {
     }
   }
 
-  [[nodiscard]] PeerCall<Backend> call_now(double parameter) const {
+  [[nodiscard]] PeerCall<Backend> call_now(double parameter) {
     PeerCall<Backend> call = peer_call(theirs_, uses_[0].field, StreamView<Backend>(stream_));
     for (const Use& use : uses_) {
       const PeerCall<Backend> own = peer_call(theirs_, use.field, call.stream);

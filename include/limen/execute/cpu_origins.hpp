@@ -37,7 +37,7 @@ struct Origins {
   Array<void*, accesses.size()> each;
 
   static Origins of(const Job<Kernel>& job) {
-    Origins found;
+    Origins found{};
     unrolled<accesses.size()>([&](auto i) LIMEN_INLINED {
       constexpr Access access = accesses[decltype(i)::value];
       found.each[i.value] =
