@@ -58,6 +58,8 @@ class Kernels {
     const Heat<float, Backend> heat({.u = u, .alpha = alpha});
     for (const Extent extent : {scalar, odd, {23, 19, 21}, {6, 1500, 1100}})
       sweep("", heat, extent, {{u, {.next = true}, 0, 2, true}}, {"Heat", alpha});
+    if (on_gpu)
+      sweep("", heat, {1600, 1600, 200}, {{u, {.next = true}, 0, 2, true}}, {"Heat", alpha});
     sweep(" f64", Heat<double, Backend>({.u = wide, .alpha = alpha}), scalar,
           {{wide, {.next = true}, 0, 2, true}}, {"HeatDouble", alpha});
     sweep("", Heat2D<float, Backend>({.u = u, .alpha = alpha}), usual<Backend>(16384, 2),

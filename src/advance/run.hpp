@@ -65,12 +65,9 @@ std::string label_of(const Domain<Backend>& domain) {
 /// Whether `fits(bytes)` holds for the sweep's fields on every rank.
 template <class Target, class Fits>
 bool fits_everywhere(const Target& target, const Participant& sweep, const Fits& fits) {
-  std::int64_t bytes = 0;
-  for (const SlotFacts& slot : sweep.facts->slots)
-    bytes += std::int64_t{slot.element->bytes} * slot.element->parts * slot.use.components;
   std::int64_t cells = 0;
   for (const auto& block : blocks_of(target)) cells += block.interior().count();
-  return ranks_of(target).sum(fits(bytes * cells) ? 0 : 1) == 0;
+  return ranks_of(target).sum(fits(sweep.facts->cell_bytes() * cells) ? 0 : 1) == 0;
 }
 
 /// What a launch depends on, beside the step's parity.

@@ -35,16 +35,6 @@ Clock shared_clock(const Facts& facts, Blocks<Backend> blocks) {
   return shared;
 }
 
-/// Each sweep starts at the end where the one before has stopped, and finds that in the cache. One
-/// that writes faces is faster forwards.
-template <class Backend>
-bool goes_backwards(const Traits& traits, Part part) {
-  thread_local bool last = true;
-  if (std::is_same_v<Backend, Cpu> || traits.kind != Kind::sweep || part == Part::outer)
-    return false;
-  return last = traits.faces == 0 && !last;
-}
-
 template <class Work, class Backend, class Planner>
 Batch<Backend>::Tables tables_of(const Planner& planner, Blocks<Backend> blocks, Part part,
                                  Rows rows) {
@@ -184,7 +174,7 @@ void Launcher<Backend, Planner, Work>::launch(const Block<Backend>& block, Part 
   void* const job = LIMEN_ON_STACK(std::byte, state_->kernel->job.bytes);
   Units<Work> units;
   units.rows = planner().rows(state, part, locate(state, state.odd, job));
-  units.backwards = goes_backwards<Backend>(facts().traits, part);
+  units.backwards = planner().goes_backwards(state, part);
 
   if (Graph::capturing()) {
     guard_replays([weak = std::weak_ptr(block.state()), captured = job_on(state), part,
@@ -246,7 +236,7 @@ void Launcher<Backend, Planner, Work>::launch(Blocks<Backend> blocks, Part part,
   const UnitTables<Work> units{reinterpret_cast<const Work*>(tables.works.data()),
                                tables.owners.data(),
                                static_cast<std::uint32_t>(tables.owners.size()), tables.rows,
-                               goes_backwards<Backend>(facts().traits, part)};
+                               planner().goes_backwards(*blocks.front().state(), part)};
   if (Graph::capturing()) {
     guard_replays([kept = std::vector(blocks.begin(), blocks.end()),
                    revision = found.batch->revision,

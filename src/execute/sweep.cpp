@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <limen/device/device.hpp>
 #include <limen/execute/batch.hpp>
 
 #include "sweep_planner.hpp"
@@ -28,6 +29,31 @@ Box with_rim(Box box, std::uint32_t faces) {
 }
 
 }  // namespace
+
+SweepPlanner::SweepPlanner(const Facts& facts, bool on_gpu, Cell packet)
+    : facts_(&facts), on_gpu_(on_gpu), packet_(packet) {
+  for (const Access& read : facts.reads) {
+    rereads_planes_ |= std::ranges::any_of(facts.reads, [&](const Access& other) {
+      return other.slot == read.slot && other.component == read.component &&
+             other.offset.z != read.offset.z;
+    });
+  }
+}
+
+std::int64_t SweepPlanner::crowding(Cell size) const {
+  if (!on_gpu_ || !rereads_planes_ || facts_->traits.faces != 0) return 0;
+  static const auto share =
+      std::max<std::int64_t>(static_cast<std::int64_t>(gpu_properties().l2_bytes) / 5, 1 << 20);
+  return std::int64_t{size.x} * size.y * packet_.z * facts_->cell_bytes() / share;
+}
+
+// Each sweep starts at the end where the one before has stopped, and finds that in the cache. One
+// that writes faces, or crowds the cache, is faster forwards.
+bool SweepPlanner::goes_backwards(const BlockState& block, Part part) const {
+  thread_local bool last = true;
+  if (!on_gpu_ || part == Part::outer) return false;
+  return last = !last && facts_->traits.faces == 0 && crowding(block.geometry.size) == 0;
+}
 
 int SweepPlanner::outer_width(const BlockState& block) const {
   if (outer_width_) return *outer_width_;
@@ -100,7 +126,17 @@ void SweepPlanner::cut(const BlockState& block, Part part, Rows rows,
   if (part == Part::outer) {
     for (const Box& slab : shell(interior, box_of(block, Part::inner))) cut_box(slab, false);
   } else {
-    cut_box(box_of(block, part), false);
+    // In strips along y, whose planes stay in the cache.
+    const Box box = box_of(block, part);
+    const auto strips =
+        static_cast<int>(std::clamp<std::int64_t>(crowding(box.size()), 1, Units<Slab>::capacity));
+    const int height = pieces(box.size().y, 16 * strips) * 16;
+    for (int k = 0; k < strips; ++k) {
+      Box strip = box;
+      strip.begin.y += k * height;
+      strip.end.y = std::min(strip.begin.y + height, box.end.y);
+      cut_box(strip, false);
+    }
   }
   if (part == Part::inner || facts_->traits.faces == 0) return;
   for (const Box& slab : shell(with_rim(interior, facts_->traits.faces), interior))

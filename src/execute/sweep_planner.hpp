@@ -13,8 +13,7 @@ namespace limen::detail {
 class SweepPlanner {
  public:
   /// `packet` is what a GPU thread can take at once, if more than a cell.
-  SweepPlanner(const Facts& facts, bool on_gpu, Cell packet)
-      : facts_(&facts), on_gpu_(on_gpu), packet_(packet) {}
+  SweepPlanner(const Facts& facts, bool on_gpu, Cell packet);
 
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
   [[nodiscard]] static Overhang overhang(const BlockState& /*block*/) { return {}; }
@@ -22,6 +21,8 @@ class SweepPlanner {
   [[nodiscard]] Rows rows(const BlockState& block, Part part, Rows rows,
                           std::size_t blocks = 1) const;
   void cut(const BlockState& block, Part part, Rows rows, Callback<const Slab&> visit) const;
+  /// For the launch that comes next.
+  [[nodiscard]] bool goes_backwards(const BlockState& block, Part part) const;
   [[nodiscard]] Tally tally(const BlockState& block, bool by_body) const;
 
   [[nodiscard]] int outer_width(const BlockState& block) const;
@@ -29,10 +30,13 @@ class SweepPlanner {
 
  private:
   [[nodiscard]] Box box_of(const BlockState& block, Part part) const;
+  /// How many times the planes that the sweep reads again overfill their share of a GPU's cache.
+  [[nodiscard]] std::int64_t crowding(Cell size) const;
 
   const Facts* facts_;
   bool on_gpu_;
   Cell packet_;
+  bool rereads_planes_ = false;
   std::optional<int> outer_width_;
   std::uint64_t revision_ = 0;
 };

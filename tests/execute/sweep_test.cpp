@@ -245,6 +245,11 @@ TYPED_TEST(Sweeps, GiveTheBitsOfTheCpuOnLargeOddBlocks) {
       EXPECT_EQ((after_a_step<Heat<float, TypeParam>, TypeParam>(extents, in_parts)), expected);
     }
   }
+  if constexpr (std::is_same_v<TypeParam, Gpu>) {
+    const std::vector<Extent> in_strips{{1701, 1203, 3}};
+    EXPECT_EQ((after_a_step<Heat<float, Gpu>, Gpu>(in_strips, false)),
+              (after_a_step<Heat<float, Cpu>, Cpu>(in_strips, false)));
+  }
   const std::vector<Extent> flat{{1031, 1027}};
   EXPECT_EQ((after_a_step<Heat2D<float, TypeParam>, TypeParam>(flat, true)),
             (after_a_step<Heat2D<float, Cpu>, Cpu>(flat, false)));

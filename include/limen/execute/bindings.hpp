@@ -48,6 +48,9 @@ class Bindings {
                                  std::size_t /*blocks*/ = 1) {
     return rows;
   }
+  [[nodiscard]] static bool goes_backwards(const BlockState& /*block*/, Part /*part*/) {
+    return false;
+  }
   void cut(const BlockState& block, Part part, Rows /*rows*/,
            Callback<const ListRange&> visit) const {
     visit(range(block, part));

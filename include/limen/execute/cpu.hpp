@@ -52,7 +52,8 @@ struct Loops<Cpu> {
   template <class Kernel, class Number, class AnyUnits>
   static void run(const Job<Kernel>* jobs, const AnyUnits& units,
                   const ConstantsOf<Kernel, Number>& k, StreamView<Cpu> /*stream*/) {
-    constexpr int cost = is_sweep<Kernel> ? Kernel::reads.size() + write_count<Kernel> : 16;
+    // A fraction of a list takes long to find, so only a very long one is worth many.
+    constexpr int cost = is_sweep<Kernel> ? Kernel::reads.size() + write_count<Kernel> : 1;
     const Task<Kernel, Number, decltype(source_of(jobs, units))> task{k, source_of(jobs, units)};
     for_each_fraction(task.source.units, cost, TakeFraction(task));
   }

@@ -24,9 +24,6 @@ bool gains_by_prefetching(std::int64_t bytes);
 /// True if so many bytes leave the caches before the next step comes back to them.
 bool exceeds_caches(std::int64_t bytes);
 
-// Single instructions are spelt out here and in cpu_halves.hpp, as reading <immintrin.h> would take
-// as long as compiling a small kernel.
-
 /// Also has other cores give up the line, which a store would wait for.
 inline void prefetch_to_write(const void* address) {
 #ifdef __AVX__
@@ -36,14 +33,19 @@ inline void prefetch_to_write(const void* address) {
 #endif
 }
 
-/// Writes an aligned line to memory without reading it first.
+/// Writes an aligned line to memory without reading it first. Built-ins spare each kernel the
+/// reading of <immintrin.h>.
 inline void stream_line(void* to, const void* from) {
 #ifdef __AVX__
   using Floats8 [[gnu::vector_size(32), gnu::may_alias]] = float;
   for (int half = 0; half < 2; ++half) {
-    asm("vmovntps %1, %0"
-        : "=m"(static_cast<Floats8*>(to)[half])
-        : "x"(static_cast<const Floats8*>(from)[half]));
+    Floats8* const target = static_cast<Floats8*>(to) + half;
+    const Floats8 values = static_cast<const Floats8*>(from)[half];
+#ifdef __clang__
+    __builtin_nontemporal_store(values, target);
+#else
+    __builtin_ia32_movntps256(reinterpret_cast<float*>(target), values);
+#endif
   }
 #else
   std::memcpy(to, from, line_bytes);
@@ -53,7 +55,7 @@ inline void stream_line(void* to, const void* from) {
 /// Orders the lines that this thread has streamed before its later stores.
 inline void finish_streaming() {
 #ifdef __AVX__
-  asm volatile("sfence" ::: "memory");
+  __builtin_ia32_sfence();
 #endif
 }
 

@@ -1,6 +1,8 @@
 // Half's conversions by the processor's own instructions, which compilers do not use in loops.
 #pragma once
 
+#include <cstdint>
+
 #include <limen/execute/traits.hpp>
 
 namespace limen::detail {
@@ -37,36 +39,39 @@ LIMEN_INLINE Half narrowed(float value) {
   return bits_as<Half>(static_cast<_Float16>(value));
 }
 
-// The 0 rounds to the nearest.
+// Spelt out, as reading <immintrin.h> would take as long as compiling a small kernel. No operand
+// may be memory: GCC 16 overlooks such a store, and drops the call. The 0 rounds to the nearest.
 template <>
 struct Halves<8> {
-  using Floats8 [[gnu::vector_size(32), gnu::may_alias]] = float;
+  using Narrow [[gnu::vector_size(16), gnu::aligned(2), gnu::may_alias]] = std::uint16_t;
+  using Wide [[gnu::vector_size(32), gnu::may_alias]] = float;
 
   LIMEN_INLINE static void widen(const Half* from, float* to) {
-    asm("vcvtph2ps %1, %0"
-        : "=x"(*reinterpret_cast<Floats8*>(to))
-        : "m"(*reinterpret_cast<const Array<Half, 8>*>(from)));
+    Wide wide;
+    asm("vcvtph2ps %1, %0" : "=x"(wide) : "x"(*reinterpret_cast<const Narrow*>(from)));
+    *reinterpret_cast<Wide*>(to) = wide;
   }
   LIMEN_INLINE static void narrow(const float* from, Half* to) {
-    asm("vcvtps2ph $0, %1, %0"
-        : "=m"(*reinterpret_cast<Array<Half, 8>*>(to))
-        : "x"(*reinterpret_cast<const Floats8*>(from)));
+    Narrow narrow;
+    asm("vcvtps2ph $0, %1, %0" : "=x"(narrow) : "x"(*reinterpret_cast<const Wide*>(from)));
+    *reinterpret_cast<Narrow*>(to) = narrow;
   }
 };
 
 template <>
 struct Halves<16> {
-  using Floats16 [[gnu::vector_size(64), gnu::may_alias]] = float;
+  using Narrow [[gnu::vector_size(32), gnu::aligned(2), gnu::may_alias]] = std::uint16_t;
+  using Wide [[gnu::vector_size(64), gnu::may_alias]] = float;
 
   [[gnu::target("avx512f")]] static void widen(const Half* from, float* to) {
-    asm("vcvtph2ps %1, %0"
-        : "=v"(*reinterpret_cast<Floats16*>(to))
-        : "m"(*reinterpret_cast<const Array<Half, 16>*>(from)));
+    Wide wide;
+    asm("vcvtph2ps %1, %0" : "=v"(wide) : "x"(*reinterpret_cast<const Narrow*>(from)));
+    *reinterpret_cast<Wide*>(to) = wide;
   }
   [[gnu::target("avx512f")]] static void narrow(const float* from, Half* to) {
-    asm("vcvtps2ph $0, %1, %0"
-        : "=m"(*reinterpret_cast<Array<Half, 16>*>(to))
-        : "v"(*reinterpret_cast<const Floats16*>(from)));
+    Narrow narrow;
+    asm("vcvtps2ph $0, %1, %0" : "=x"(narrow) : "v"(*reinterpret_cast<const Wide*>(from)));
+    *reinterpret_cast<Narrow*>(to) = narrow;
   }
 };
 #endif

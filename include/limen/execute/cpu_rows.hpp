@@ -75,7 +75,7 @@ class RowSweep {
     return count;
   }();
 
-  static constexpr std::int64_t cell_bytes = arrays * std::int64_t{sizeof(Number)};
+  static constexpr std::int64_t cell_bytes = facts_of<Kernel, Number>.cell_bytes();
 
   /// Quick to compile twice, and slowed by any branch in its loop.
   static constexpr bool is_small = Kernel::reads.size() < 9;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <utility>
 
@@ -30,6 +31,14 @@ struct Facts {
   std::span<const Access> writes;
   int reach = 0;
   int real_bytes = 0;
+
+  /// Of a cell, in all slots.
+  [[nodiscard]] constexpr std::int64_t cell_bytes() const {
+    std::int64_t bytes = 0;
+    for (const SlotFacts& slot : slots)
+      bytes += std::int64_t{slot.element->bytes} * slot.element->parts * slot.use.components;
+    return bytes;
+  }
 };
 
 consteval std::size_t position_in(const auto& accesses, const Access& wanted) {

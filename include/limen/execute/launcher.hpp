@@ -22,8 +22,8 @@ class Bindings;
 /// A handle: copies share their arguments and all else.
 ///
 /// A `Planner` says what there is to do on a block. It has `revision()`, `overhang(block)`,
-/// `rows(block, part, rows, blocks)`, which may lower `rows`, `cut(block, part, rows, visit)` and
-/// `tally(block, by_body)`.
+/// `rows(block, part, rows, blocks)`, which may lower `rows`, `cut(block, part, rows, visit)`,
+/// `goes_backwards(block, part)` and `tally(block, by_body)`.
 template <class Backend, class Planner, class Work>
 class Launcher {
  public:
