@@ -35,6 +35,13 @@ Clock shared_clock(const Facts& facts, Blocks<Backend> blocks) {
   return shared;
 }
 
+/// Chooses the direction of this thread's next launch, and keeps it in mind for the one after.
+bool turn_backwards(Heading heading) {
+  thread_local bool last = true;
+  if (heading == Heading::any) return false;
+  return last = heading == Heading::alternating && !last;
+}
+
 template <class Work, class Backend, class Planner>
 Batch<Backend>::Tables tables_of(const Planner& planner, Blocks<Backend> blocks, Part part,
                                  Rows rows) {
@@ -174,7 +181,7 @@ void Launcher<Backend, Planner, Work>::launch(const Block<Backend>& block, Part 
   void* const job = LIMEN_ON_STACK(std::byte, state_->kernel->job.bytes);
   Units<Work> units;
   units.rows = planner().rows(state, part, locate(state, state.odd, job));
-  units.backwards = planner().goes_backwards(state, part);
+  units.backwards = turn_backwards(planner().heading(state, part));
 
   if (Graph::capturing()) {
     guard_replays([weak = std::weak_ptr(block.state()), captured = job_on(state), part,
@@ -236,7 +243,7 @@ void Launcher<Backend, Planner, Work>::launch(Blocks<Backend> blocks, Part part,
   const UnitTables<Work> units{reinterpret_cast<const Work*>(tables.works.data()),
                                tables.owners.data(),
                                static_cast<std::uint32_t>(tables.owners.size()), tables.rows,
-                               planner().goes_backwards(*blocks.front().state(), part)};
+                               turn_backwards(planner().heading(*blocks.front().state(), part))};
   if (Graph::capturing()) {
     guard_replays([kept = std::vector(blocks.begin(), blocks.end()),
                    revision = found.batch->revision,

@@ -47,12 +47,11 @@ std::int64_t SweepPlanner::crowding(Cell size) const {
   return std::int64_t{size.x} * size.y * packet_.z * facts_->cell_bytes() / share;
 }
 
-// Each sweep starts at the end where the one before has stopped, and finds that in the cache. One
-// that writes faces, or crowds the cache, is faster forwards.
-bool SweepPlanner::goes_backwards(const BlockState& block, Part part) const {
-  thread_local bool last = true;
-  if (!on_gpu_ || part == Part::outer) return false;
-  return last = !last && facts_->traits.faces == 0 && crowding(block.geometry.size) == 0;
+// A sweep that writes faces, or crowds the cache, is faster forwards.
+Heading SweepPlanner::heading(const BlockState& block, Part part) const {
+  if (!on_gpu_ || part == Part::outer) return Heading::any;
+  return facts_->traits.faces == 0 && crowding(block.geometry.size) == 0 ? Heading::alternating
+                                                                         : Heading::forwards;
 }
 
 int SweepPlanner::outer_width(const BlockState& block) const {

@@ -21,8 +21,7 @@ class SweepPlanner {
   [[nodiscard]] Rows rows(const BlockState& block, Part part, Rows rows,
                           std::size_t blocks = 1) const;
   void cut(const BlockState& block, Part part, Rows rows, Callback<const Slab&> visit) const;
-  /// For the launch that comes next.
-  [[nodiscard]] bool goes_backwards(const BlockState& block, Part part) const;
+  [[nodiscard]] Heading heading(const BlockState& block, Part part) const;
   [[nodiscard]] Tally tally(const BlockState& block, bool by_body) const;
 
   [[nodiscard]] int outer_width(const BlockState& block) const;

@@ -1,4 +1,5 @@
 // Where and how populations are kept: in 16 bits, in a solver's array, in place, past 2^31 values.
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <vector>
@@ -57,6 +58,26 @@ TEST(CpuLbmStorage, GivesTheSameBitsWhereResultsGoPastTheCaches) {
     EXPECT_EQ(after_a_large_step<double>(width, Layout::planar),
               after_a_large_step<double>(width, Layout::interleaved));
   }
+}
+
+TEST(CpuLbmStorage, AWallWithSoManyLinksThatItPrefetchesTurnsEachOneBack) {
+  int height = 64;
+  while (!detail::gains_by_prefetching(std::int64_t{100} * height * detail::line_bytes))
+    height *= 2;
+  Block<Cpu> block({100, height});
+  const auto f = block.add<double>("f", {.lattice = D2Q9});
+  const auto flags = walled(block, [](Cell cell) { return (cell.x + 2 * cell.y) % 5 == 0; });
+  fill(block, f, ripple);
+  Wall<double, Cpu> walls({.f = f});
+  walls.bind(block, flags, walls_of_fluid);
+  ASSERT_TRUE(detail::gains_by_prefetching(walls.entry_count(block) * detail::line_bytes));
+
+  walls.run(block);
+  const FieldView<double> view = block.view(f);
+  const auto turned_back = [&](Link link) {
+    return view(link.cell, D2Q9.opposite(link.direction)) == ripple(link.inside(), link.direction);
+  };
+  EXPECT_TRUE(std::ranges::all_of(walls.links(block), turned_back));
 }
 
 TYPED_TEST(LbmStorage, PlainPopulationsInASolversOwnArraysFlowLikeOurs) {

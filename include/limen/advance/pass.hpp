@@ -15,12 +15,6 @@ namespace limen {
 
 namespace detail {
 
-/// Turns (x, y, z) into (x, row, plane), and back.
-template <int Dimensions>
-LIMEN_INLINE constexpr Cell marching(Cell cell) {
-  return Dimensions == 3 ? cell : Cell{cell.x, cell.z, cell.y};
-}
-
 /// What a pass is to cover.
 struct TileRequest {
   Geometry geometry;  ///< Its size is that of the cells to store.

@@ -48,8 +48,8 @@ class Bindings {
                                  std::size_t /*blocks*/ = 1) {
     return rows;
   }
-  [[nodiscard]] static bool goes_backwards(const BlockState& /*block*/, Part /*part*/) {
-    return false;
+  [[nodiscard]] static Heading heading(const BlockState& /*block*/, Part /*part*/) {
+    return Heading::any;
   }
   void cut(const BlockState& block, Part part, Rows /*rows*/,
            Callback<const ListRange&> visit) const {

@@ -41,7 +41,11 @@ struct Task {
     if constexpr (is_sweep<Kernel>) {
       take_fraction<Kernel, Number>(job, work, own, source.units.count, source.units.rows, k);
     } else {
-      const auto apply = [&](EntryRun run) { apply_run<Kernel, Number>(job, work, run, k); };
+      const std::int64_t entries = std::int64_t{work.entries_per_unit} * source.units.count;
+      const bool prefetches = gains_by_prefetching(entries * line_bytes);
+      const auto apply = [&](EntryRun run) {
+        apply_run<Kernel, Number>(job, work, run, prefetches, k);
+      };
       for_each_run(work, own, Callback<EntryRun>(apply));
     }
   }

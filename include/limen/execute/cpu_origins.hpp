@@ -21,9 +21,6 @@ consteval bool leads(const auto& accesses, const Access& access) {
   return true;
 }
 
-template <class Kernel, class Number, int Slot>
-inline constexpr std::int64_t parts_of = element_of<SlotElement<Kernel, Number, Slot>>.parts;
-
 /// How far a cell lies from cell (0, 0, 0), in each slot.
 template <class Kernel>
 using Places = Array<std::int64_t, slot_count<Kernel>>;
@@ -61,7 +58,8 @@ struct Origins {
     unrolled<accesses.size()>([&](auto i) LIMEN_INLINED {
       constexpr Access access = accesses[decltype(i)::value];
       const void* const address = static_cast<Stored<Kernel, Number, access.slot>*>(each[i.value]) +
-                                  at[access.slot] + ahead * parts_of<Kernel, Number, access.slot>;
+                                  at[access.slot] +
+                                  std::int64_t{ahead} * parts_of<Kernel, Number, access.slot>;
       if constexpr (Writes) {
         prefetch_to_write(address);
       } else if constexpr (leads(accesses, access)) {

@@ -122,7 +122,7 @@ class RowSweep {
     template <int Slot>
     [[nodiscard]] LIMEN_INLINE auto& at(void* origin, std::int64_t place) const {
       return static_cast<Stored<Kernel, Number, Slot>*>(
-          origin)[place + lane * (UnitStride ? parts_of<Kernel, Number, Slot>
+          origin)[place + lane * (UnitStride ? std::int64_t{parts_of<Kernel, Number, Slot>}
                                              : this->job.slots[Slot].stride.x)];
     }
     template <int Slot, int X, int Y, int Z, int C>
@@ -210,9 +210,9 @@ class RowSweep {
     if (is_small && !prefetches_) {
       take_cached<Lanes>(box, end, k);
     } else if (is_small && streamed == 0) {
-      take_vectors<Lanes>(box, 0, end, true, k);
+      take_vectors<Lanes>(box, 0, end, k);
     } else {
-      take_vectors<Lanes>(box, streamed, end, prefetches_, k);
+      take_vectors<Lanes>(box, streamed, end, k);
     }
     return end;
   }
@@ -234,11 +234,10 @@ class RowSweep {
     });
   }
 
-  /// Up to `end` in each row. The lines before `streamed` go past the caches, which needs
-  /// `prefetches`.
+  /// Up to `end` in each row. The lines before `streamed` go past the caches.
   template <int Lanes>
-  LIMEN_INLINE void take_vectors(Box box, int streamed, int end, bool prefetches,
-                                 const Constants& k) const {
+  LIMEN_INLINE void take_vectors(Box box, int streamed, int end, const Constants& k) const {
+    const bool prefetches = is_small || prefetches_;  // a small kernel else takes `take_cached`
     // Copies, which no store can change.
     const Sources sources = sources_;
     Targets targets = targets_;
@@ -282,9 +281,7 @@ class RowSweep {
 
   // For the end of a row, which makes no whole line.
   [[gnu::noinline]] void prefetch_targets(Places<Kernel> start, int begin, int end) const {
-    for (std::size_t w = 0; w < write_count<Kernel>; ++w) {
-      for (int x = begin; x < end; x += line) prefetch_to_write(target(w, start) + x);
-    }
+    for (int x = begin; x < end; x += line) targets_.prefetch(start, x);
   }
   template <int Lanes>
   LIMEN_INLINE void hand_over(const Lines& lines, std::int64_t first, Places<Kernel> at) const {

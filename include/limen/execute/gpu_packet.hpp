@@ -27,7 +27,8 @@ class Packet {
   static constexpr int cells = planes * length;
   static constexpr int reads = static_cast<int>(Kernel::reads.size());
   static constexpr int rows = static_cast<int>(rows_of<Kernel, Number>.count);
-  static constexpr int axis = packet_axis<Kernel>;
+  static constexpr int dimensions = Kernel::traits.dimensions;
+  static constexpr int axis = dimensions == 3 ? 2 : 1;  ///< Along which the planes follow.
 
   using Row = Vector<Number, length>;
   using Values = Array<Real<Number>, reads>;
@@ -92,7 +93,7 @@ class Packet {
     Array<Results, planes> results;
     const auto now = at_present<Kernel>(k);
     unrolled<cells>([&](auto i) LIMEN_INLINED {
-      Site site{{job, corner + in_packet<Kernel>(i.value % length, i.value / length)},
+      Site site{{job, corner + marching<dimensions>({i.value % length, 0, i.value / length})},
                 values[i.value],
                 results[i.value / length],
                 i.value % length};
@@ -126,7 +127,7 @@ class Packet {
     unrolled<cells * reads>([&](auto i) LIMEN_INLINED {
       constexpr int cell = decltype(i)::value % cells;
       constexpr Access read = read_of<Kernel, decltype(i)::value / cells>;
-      constexpr Cell at = in_packet<Kernel>(cell % length, cell / length) + read.offset;
+      constexpr Cell at = marching<dimensions>({cell % length, 0, cell / length}) + read.offset;
       Real<Number>& value = values[cell][i.value / cells];
       if constexpr (at.x >= 0 && at.x < length) {
         value =
@@ -148,7 +149,7 @@ class Packet {
       constexpr Access write = write_of<Kernel, decltype(i)::value / planes>;
       if (plane + 1 < planes && plane < first) return;
       put(at_corner.template address<Number, write.slot, write.component>(
-              {}, in_packet<Kernel>(0, plane)),
+              {}, marching<dimensions>({0, 0, plane})),
           results[plane][store_index<Kernel, write.slot, write.component>]);
     });
   }

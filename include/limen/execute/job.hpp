@@ -33,6 +33,10 @@ inline constexpr std::size_t places_before = [] {
 template <class Kernel, std::size_t Slot>
 inline constexpr bool holds_populations = Kernel::slots[Slot].lattice.size > 0;
 
+/// 2 for complex numbers, and else 1.
+template <class Kernel, class Number, int Slot>
+inline constexpr int parts_of = element_of<SlotElement<Kernel, Number, Slot>>.parts;
+
 template <class Kernel>
 struct Job {
   Array<SlotAddress, slot_count<Kernel>> slots;
@@ -46,7 +50,7 @@ struct Job {
   template <class Number, int Slot, int C, bool UnitStride = false>
   [[nodiscard]] LIMEN_INLINE auto* address(Cell cell, Cell offset = {}) const {
     using Part = Stored<Kernel, Number, Slot>;
-    constexpr int parts = sizeof(SlotElement<Kernel, Number, Slot>) == sizeof(Part) ? 1 : 2;
+    constexpr int parts = parts_of<Kernel, Number, Slot>;
     Strides stride = slots[Slot].stride;
     if constexpr (UnitStride) stride.x = parts;
     Part* const at = reinterpret_cast<Part*>(slots[Slot].origin) + stride.to(cell);

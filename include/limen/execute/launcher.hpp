@@ -23,7 +23,7 @@ class Bindings;
 ///
 /// A `Planner` says what there is to do on a block. It has `revision()`, `overhang(block)`,
 /// `rows(block, part, rows, blocks)`, which may lower `rows`, `cut(block, part, rows, visit)`,
-/// `goes_backwards(block, part)` and `tally(block, by_body)`.
+/// `heading(block, part)` and `tally(block, by_body)`.
 template <class Backend, class Planner, class Work>
 class Launcher {
  public:

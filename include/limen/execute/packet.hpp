@@ -25,22 +25,13 @@ struct PacketRows {
   }
 };
 
-/// Along which a packet's planes follow each other; in 2D, a plane is a row.
-template <class Kernel>
-inline constexpr int packet_axis = Kernel::traits.dimensions == 3 ? 2 : 1;
-
-/// From a packet's corner to a cell in one of its planes.
-template <class Kernel>
-LIMEN_INLINE constexpr Cell in_packet(int x, int plane) {
-  return packet_axis<Kernel> == 2 ? Cell{x, 0, plane} : Cell{x, plane, 0};
-}
-
 template <class Kernel>
 constexpr PacketRows packet_rows(int planes) {
   PacketRows found;
   for (int plane = 0; plane < planes; ++plane) {
     for (const Access& read : Kernel::reads) {
-      const Cell offset = Cell{0, read.offset.y, read.offset.z} + in_packet<Kernel>(0, plane);
+      const Cell offset = Cell{0, read.offset.y, read.offset.z} +
+                          marching<Kernel::traits.dimensions>({0, 0, plane});
       if (found.count > PacketRows::most) return found;
       if (found.find(read.slot, offset, read.component) == found.count) {
         found.rows[found.count++] = {read.slot, offset, read.component};
@@ -99,9 +90,8 @@ template <class Kernel, class Number>
 inline constexpr Cell packet_cells = [] {
   constexpr int planes = packet_planes<Kernel, Number>;
   if (planes == 0) return Cell{1, 1, 1};
-  Cell cells{packet_length<Kernel, Number>, 1, 1};
-  cells[packet_axis<Kernel>] = planes * packets_per_thread<Kernel>;
-  return cells;
+  return marching<Kernel::traits.dimensions>(
+      {packet_length<Kernel, Number>, 1, planes * packets_per_thread<Kernel>});
 }();
 
 }  // namespace limen::detail

@@ -85,6 +85,13 @@ inline constexpr bool is_sweep = Kernel::traits.kind == Kind::sweep;
 template <class Kernel>
 using Work = std::conditional_t<is_sweep<Kernel>, Slab, ListRange>;
 
+/// In which order a GPU should take a launch's units.
+enum class Heading : std::uint8_t {
+  any,  ///< They are too few to leave much in the cache.
+  forwards,
+  alternating,  ///< From the end where the sweep before has stopped, which is in the cache.
+};
+
 /// The work on one block, which travels with the launch.
 template <class Work>
 struct Units {

@@ -127,4 +127,14 @@ void for_each_cell(Box box, Visit visit) {
 
 std::string to_string(Cell a);
 
+namespace detail {
+
+/// Turns (x, y, z) into (x, row, plane), and back. In 2D, a plane has one row.
+template <int Dimensions>
+LIMEN_INLINE constexpr Cell marching(Cell cell) {
+  return Dimensions == 3 ? cell : Cell{cell.x, cell.z, cell.y};
+}
+
+}  // namespace detail
+
 }  // namespace limen
