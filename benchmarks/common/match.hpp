@@ -111,14 +111,7 @@ class Match {
 
   void add_peer(const std::string& name, double parameter, LaunchExtent items) {
     if (peer_.empty()) add_fields(theirs_);
-    PeerCall<Backend> even = call_now(parameter);
-    const auto run = choose_variant(name, even, items);
-    theirs_.end_step();
-    PeerCall<Backend> odd = call_now(parameter);
-    odd.shape = even.shape;
-    theirs_.end_step();
-    peer_.emplace_back(
-        [run, even, odd, block = theirs_] { run(block.step() % 2 == 0 ? even : odd); });
+    peer_.push_back(at_any_step(name, items, theirs_, [&] { return call_now(parameter); }));
   }
 
   [[nodiscard]] std::vector<double> time(const Work& ours, bool sweeps, bool random) const {

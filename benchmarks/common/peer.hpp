@@ -63,6 +63,20 @@ auto choose_variant(const std::string& name, PeerCall<Backend>& call, LaunchExte
   return fastest.run;
 }
 
+/// Runs the fastest variant under a name on the arrays of whichever step the block is at.
+/// `call_now()` describes those of the present one.
+template <class Backend, class CallNow>
+Work at_any_step(const std::string& name, LaunchExtent items, const Block<Backend>& block,
+                 const CallNow& call_now) {
+  PeerCall<Backend> now = call_now();
+  const auto run = choose_variant(name, now, items);
+  block.end_step();
+  PeerCall<Backend> next = call_now();
+  next.shape = now.shape;
+  block.end_step();
+  return [=, first = block.step()] { run((block.step() - first) % 2 == 0 ? now : next); };
+}
+
 /// Its arrays are laid out like ours, so that only the kernels differ.
 template <class Real, class Backend>
 class Peer {
@@ -87,18 +101,17 @@ class Peer {
 
   void add_boundary(const std::string& name, PeerList<Backend> list, double parameter = 0) {
     if (list.count == 0) return;
-    boundaries_.push_back(fastest(name, std::move(list), parameter));
+    boundaries_.push_back(fastest(name, parameter, &lists_.emplace_back(std::move(list))));
   }
   void set_sweep(const std::string& name, double parameter) {
     reset();
     sweeps_.clear();
     if (options_.streaming == Streaming::pull) {
-      sweeps_.push_back(fastest(name, {}, parameter));
+      sweeps_.push_back(fastest(name, parameter));
       return;
     }
     const std::string pattern = name + (options_.streaming == Streaming::aa ? "Aa" : "Esopull");
-    for (const char* step : {"Even", "Odd"})
-      sweeps_.push_back(fastest(pattern + step, {}, parameter));
+    for (const char* step : {"Even", "Odd"}) sweeps_.push_back(fastest(pattern + step, parameter));
   }
 
   /// The state that both sides start from: noise, with `ghost` around it if there are two arrays.
@@ -112,10 +125,10 @@ class Peer {
   }
 
   void boundaries() const {
-    for (const Launch& boundary : boundaries_) run(boundary);
+    for (const Work& boundary : boundaries_) boundary();
   }
   void sweep() const {
-    run(sweeps_[static_cast<std::size_t>(block_.step()) % sweeps_.size()]);
+    sweeps_[static_cast<std::size_t>(block_.step()) % sweeps_.size()]();
     block_.end_step();
   }
   void step() const {
@@ -131,12 +144,6 @@ class Peer {
   }
 
  private:
-  struct Launch {
-    void (*run)(const PeerCall<Backend>&) = nullptr;
-    PeerList<Backend> list;
-    std::array<PeerCall<Backend>, 2> calls{};  ///< At even and at odd steps.
-  };
-
   /// Of two opposite populations, lbmpy moves the one whose first non-zero offset is positive.
   void place_like_lbmpy(Values& values) const {
     const Stencil lattice = options_.lattice;
@@ -148,24 +155,16 @@ class Peer {
     }
   }
 
-  void run(const Launch& launch) const {
-    launch.run(launch.calls[static_cast<std::size_t>(block_.step() % 2)]);
-  }
-
-  Launch fastest(const std::string& name, PeerList<Backend> list, double parameter) const {
-    Launch launch{.list = std::move(list)};
+  Work fastest(const std::string& name, double parameter, PeerList<Backend>* list = nullptr) const {
     const Cell n = block_.size();
-    const std::int64_t links = launch.list.count;
-    const LaunchExtent items = links > 0 ? LaunchExtent{links} : LaunchExtent{n.x, n.y, n.z};
-    PeerCall<Backend> call = peer_call(block_, field_, stream_);
-    call.links = launch.list.words.data();
-    call.count = links;
-    call.parameter = parameter;
-    launch.run = choose_variant(name, call, items);
-    launch.calls = {call, call};
-    PeerCall<Backend>& following = launch.calls[block_.step() % 2 == 0 ? 1 : 0];
-    std::swap(following.now, following.next);
-    return launch;
+    const LaunchExtent items = list ? LaunchExtent{list->count} : LaunchExtent{n.x, n.y, n.z};
+    return at_any_step(name, items, block_, [&] {
+      PeerCall<Backend> call = peer_call(block_, field_, stream_);
+      call.links = list ? list->words.data() : nullptr;
+      call.count = list ? list->count : 0;
+      call.parameter = parameter;
+      return call;
+    });
   }
 
   Block<Backend> block_;
@@ -173,8 +172,9 @@ class Peer {
   FieldOptions options_;
   StreamView<Backend> stream_;
   Array<double, most_directions> bias_{};
-  std::vector<Launch> boundaries_;
-  std::vector<Launch> sweeps_;  ///< One for all steps, or for even and for odd ones.
+  std::vector<PeerList<Backend>> lists_;
+  std::vector<Work> boundaries_;
+  std::vector<Work> sweeps_;  ///< One for all steps, or for even and for odd ones.
 };
 
 }  // namespace limen::benchmark
