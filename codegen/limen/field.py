@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
+from numbers import Number
 from typing import Any
 
 import sympy
@@ -157,7 +158,7 @@ class Field:
         return iter(list(self._sympy_()))
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, int | float | sympy.Expr):
+        if isinstance(other, Number | sympy.Expr):
             raise comparison_error(self, other)
         return self is other
 

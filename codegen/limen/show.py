@@ -7,6 +7,7 @@ from limen.schemes import Scheme
 from limen.simplify import Body, Program
 from limen.simplify.places import Places
 from limen.symbols import Access, Declaration, Expression, Let, Reduction
+from limen.sympy_rules import rules_for_specs
 
 _BYTES = {"f16": 2, "f32": 4, "f64": 8}
 
@@ -19,6 +20,7 @@ _KINDS = {
 }
 
 
+@rules_for_specs()
 def describe(program: Program) -> str:
     checked, kernel = program.checked, program.checked.kernel
     grid = kernel.stencil or (f"{checked.dimensions}D" if checked.dimensions else "2D or 3D")

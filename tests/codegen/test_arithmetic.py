@@ -1,6 +1,7 @@
 """Simplifying keeps every value, and saves the operations that it should."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from formulas import Arrays, any_case, assert_close, random_case
 from interpreter import interpret
 from spec_files import header
 
+import limen
 from limen import Abs, Field, I, Parameter, SpecError, conjugate, exp, let, sweep
 from limen.driver import derive
 
@@ -74,6 +76,37 @@ def assert_agrees_with_numpy(case, program):
 def test_operations_are_as_few_as_by_hand(values, operations):
     (body,) = derive(sweep(lambda: {r: values}, name="K")).bodies
     assert body.operations() == operations
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda m, x: 1 / (1 + m.exp(x - 100.0)),
+        lambda m, x: 1 / (1 + m.exp(-(x - 63.5) / 0.7)),
+        lambda m, x: m.im(m.tanh(9 * m.sqrt(x)) * m.exp(m.I * x)),
+        lambda m, x: (2 * (x % 4)) % 3,
+        lambda m, x: (2 * (x % 3)) % 3,
+        lambda m, x: m.Piecewise((1, x // 8 > 3.0), (0, True)),
+        lambda m, x: m.Piecewise((1, x // 8 <= 3.0), (0, True)),
+        lambda m, x: m.Piecewise((1, m.ceiling(x / 8) < 3.0), (0, True)),
+        lambda m, x: m.Piecewise((1, m.ceiling(x / 8) >= 3.0), (0, True)),
+    ],
+)
+def test_sympys_own_rewriting_changes_no_value_in_f32(formula):
+    class Numbers(Arrays):
+        Piecewise = staticmethod(lambda case, rest: np.where(case[1], case[0], rest[0]))
+
+    cells = np.arange(128, dtype=np.float32)
+    program = derive(sweep(lambda: {a: formula(limen, limen.x)}, name="K"))
+    world = SimpleNamespace(
+        direction=0,
+        c=(0, 0),
+        case=SimpleNamespace(dimensions=2),
+        payload=None,
+        coordinate=lambda _: cells,
+    )
+    (found,) = interpret(program, world).values()
+    assert_close(found, formula(Numbers, cells.astype(float)), "f32")
 
 
 def test_a_phase_costs_a_cell_one_complex_product():

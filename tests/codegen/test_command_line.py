@@ -192,6 +192,12 @@ def test_show_gives_the_solved_equation_the_operations_and_the_bytes(capsys):
     assert "Bytes per cell: 8 (f32), 16 (f64)." in text
 
 
+def test_show_keeps_an_exponent_whole(capsys):
+    write_spec(SPEC, "K = boundary(D2Q5, name='K')(lambda k: {u[k.outside]: exp(u - 100.0)})")
+    assert main(["show", str(SPEC)]) == 0
+    assert "exp(u[inside] - 100.0)" in capsys.readouterr().out
+
+
 def test_show_describes_kernels_of_every_kind(capsys):
     assert main(["show", str(Path(__file__).with_name("compiled.py"))]) == 0
     assert "double += D[inside]" in capsys.readouterr().out

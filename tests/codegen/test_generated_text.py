@@ -54,6 +54,8 @@ def test_the_bytes_depend_on_neither_hash_seed_locale_folder_nor_earlier_specs(t
         (lambda: v.cross(w)[2], lambda: v[0] * w[1] - v[1] * w[0]),
         (lambda: (u * x**3).diff(u).diff(x), lambda: 3 * x**2),
         (lambda: u if x + 1 == 1 + x and alpha in [x, 0, alpha] else 0, lambda: u),
+        (lambda: (u or 0) + (alpha or 0) + (x * u or 0), lambda: u + alpha + x * u),
+        (lambda: (let("a", u**2) * x).subs(x, alpha), lambda: let("a", u**2) * alpha),
     ],
 )
 def test_numpy_and_sympy_idioms_mean_what_they_say(written, meant):
