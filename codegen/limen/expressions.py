@@ -19,6 +19,8 @@ def subexpressions(roots: Iterable[Expression]) -> list[Expression]:
         part, expanded = stack.pop()
         if part in depth_and_size:
             continue
+        if part.is_Matrix:
+            raise SpecError("Piecewise and functions take scalars; apply them to each component")
         if not expanded:
             stack.append((part, True))
             stack.extend((operand, False) for operand in operands(part))

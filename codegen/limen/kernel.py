@@ -1,7 +1,9 @@
 """The decorators that make kernels, and the link that a boundary is written against."""
 
+import dis
 import inspect
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, overload
 
@@ -19,7 +21,10 @@ DEFAULT_THREADS = 256
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """A sweep, a cell list or (with a stencil) a boundary. `dimensions` is 0 if not stated."""
+    """A sweep, a cell list or (with a stencil) a boundary. `dimensions` is 0 if not stated.
+
+    `outer` holds the function's outer variables as they were when the kernel was made.
+    """
 
     function: Callable[..., Any]
     name: str
@@ -29,7 +34,25 @@ class Kernel:
     precisions: tuple[str, ...]
     threads: int
     location: Location
+    outer: dict[str, Any]
     is_cell_list: bool = False
+
+
+def outer_variables(function: Callable[..., Any]) -> dict[str, Any]:
+    """The global and enclosing variables that a function reads, as far as they have a value."""
+    function = inspect.unwrap(function)
+    if not inspect.isfunction(function):
+        return {}
+    names, pending = set(), [function.__code__]
+    while pending:
+        code = pending.pop()
+        names |= {i.argval for i in dis.get_instructions(code) if i.opname == "LOAD_GLOBAL"}
+        pending += filter(inspect.iscode, code.co_consts)
+    values = {name: value for name, value in function.__globals__.items() if name in names}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):
+            values[name] = cell.cell_contents
+    return values
 
 
 def checked_precisions(precisions: Iterable[str]) -> tuple[str, ...]:
@@ -56,9 +79,8 @@ def _kernel(
     if name == "<lambda>":
         raise SpecError("this function has no name; give the kernel one with name=")
     doc = inspect.cleandoc(function.__doc__ or "") if inspect.isroutine(function) else ""
-    return Kernel(
-        function, checked_name(name), doc, stencil, dimensions, ordered, threads, calling_line()
-    )
+    name, outer = checked_name(name), outer_variables(function)
+    return Kernel(function, name, doc, stencil, dimensions, ordered, threads, calling_line(), outer)
 
 
 @overload

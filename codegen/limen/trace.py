@@ -10,7 +10,8 @@ from typing import Any
 import sympy
 
 from limen.errors import Location, SpecError
-from limen.kernel import Kernel, Link
+from limen.expressions import subexpressions
+from limen.kernel import Kernel, Link, outer_variables
 from limen.operators import shift, traced_dimensions
 from limen.solve import solve_for_outside
 from limen.symbols import Access, Addition, Declared, Expression, Reduction, as_expression, let
@@ -35,6 +36,7 @@ class Traced:
 @rules_for_specs()
 def trace(kernel: Kernel) -> Traced:
     _refuse_repeated_keys(kernel)
+    _refuse_changed_variables(kernel)
     token = traced_dimensions.set(kernel.dimensions)
     try:
         if kernel.stencil is None:
@@ -65,6 +67,17 @@ def _refuse_repeated_keys(kernel: Kernel) -> None:
                 where = Location(inspect.getfile(kernel.function), first + key.lineno - 1)
                 raise SpecError(f"{text} is assigned twice", where)
             seen.add(text)
+
+
+def _refuse_changed_variables(kernel: Kernel) -> None:
+    """The function runs after the whole spec, so a loop's kernels would all see its last value."""
+    for name, now in outer_variables(kernel.function).items():
+        then = kernel.outer.get(name, now)
+        if then is not now and repr(then) != repr(now):
+            raise SpecError(
+                f"it reads the variable {name!r}, which changes after the kernel is made; "
+                "use another variable, or make the kernel in a function that takes this one"
+            )
 
 
 def _pairs(result: Any, link: Link | None) -> tuple[_Pairs, _Pairs]:
@@ -135,6 +148,7 @@ def _components(value: Expression) -> list[Expression]:
 def _by_component(target: Any, value: Any) -> _Pairs:
     targets, values = _components(as_expression(target)), _components(as_expression(value))
     if len(targets) != len(values):
+        subexpressions(values)  # Names the cause, if that is a vector within a scalar.
         subject = targets[0].declaration if isinstance(targets[0], Declared) else "the target"
         wanted, given = (
             "a scalar" if len(side) == 1 else f"{len(side)} components"

@@ -83,7 +83,7 @@ def test_operations_are_as_few_as_by_hand(values, operations):
     [
         lambda m, x: 1 / (1 + m.exp(x - 100.0)),
         lambda m, x: 1 / (1 + m.exp(-(x - 63.5) / 0.7)),
-        lambda m, x: m.im(m.tanh(9 * m.sqrt(x)) * m.exp(m.I * x)),
+        lambda m, x: m.im(m.tanh(x / m.cos(x)) * m.exp(m.I * x)),
         lambda m, x: (2 * (x % 4)) % 3,
         lambda m, x: (2 * (x % 3)) % 3,
         lambda m, x: m.Piecewise((1, x // 8 > 3.0), (0, True)),
@@ -105,7 +105,8 @@ def test_sympys_own_rewriting_changes_no_value_in_f32(formula):
         payload=None,
         coordinate=lambda _: cells,
     )
-    (found,) = interpret(program, world).values()
+    with np.errstate(over="ignore"):
+        (found,) = interpret(program, world).values()
     assert_close(found, formula(Numbers, cells.astype(float)), "f32")
 
 

@@ -221,6 +221,11 @@ def test_a_scheme_brings_its_kernels_and_the_precisions_that_they_share(capsys):
     assert "Box: a scheme, f64" in capsys.readouterr().out
 
 
+def test_a_kernels_variable_may_be_declared_later_or_again():
+    text = "K = sweep(lambda: {u: beta}, name='K')\nu, beta = Field('u'), Parameter('beta')"
+    assert limen("generate", write_spec(SPEC, text)) == 0
+
+
 def test_two_specs_that_hold_one_kernel_are_named(capsys):
     specs = [write_spec(Path(f"{name}.py"), "from limen.library import Heat") for name in "ab"]
     assert limen("generate", *specs) == 2
