@@ -61,6 +61,10 @@ def _describe(error: BaseException) -> str:
         return error.message
     if isinstance(error, RecursionError):
         return "an expression or a call is nested too deeply; name parts of it with let"
+    if isinstance(error, sympy.NonSquareMatrixError):
+        return "powers and functions take scalars; apply them to each component"
+    if isinstance(error, sympy.SympifyError) and isinstance(error.expr, list):
+        return f"SymPy takes no list here; write Matrix({error.expr})"
     text = " ".join((error.msg if isinstance(error, SyntaxError) else str(error)).split())
     if "truth value of Relational" in text:
         return (

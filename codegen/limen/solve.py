@@ -9,6 +9,8 @@ from limen.symbols import Access, Expression, Let
 
 # In subexpressions. SymPy's own algebra can take minutes on larger input.
 _SMALL = 60
+# SymPy solves for one of their cases, and drops its condition.
+_CASES = (sympy.Min, sympy.Max, sympy.Abs, sympy.sign, sympy.Heaviside, sympy.Piecewise)
 
 
 class _NotLinearError(Exception):
@@ -114,6 +116,8 @@ def _only_root(residual: Expression, unknown: Access) -> Expression:
     if len(subexpressions([residual])) > _SMALL or unknown.declaration.dtype is not float:
         raise SpecError(f"cannot solve this nonlinear equation for {name}; assign it instead")
     residual = _without_lets(residual)
+    if any(call.has(unknown) for call in residual.atoms(*_CASES)):
+        raise SpecError(f"cannot solve an equation whose cases depend on {name}; assign it instead")
     numerator = sympy.numer(sympy.together(residual))
     periodic = residual.atoms(sympy.sin, sympy.cos, sympy.tan)
     if any(call.has(unknown) for call in periodic) or (
