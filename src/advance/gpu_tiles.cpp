@@ -2,13 +2,37 @@
 #include <limen/advance/gpu_tiles.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
 namespace limen::detail {
 
+namespace {
+
+constexpr int most_chunks = 4096;
+
+/// Tiles start one after the other, as multiprocessors come free. Each then starts at the plane
+/// that the earlier ones have reached, and so finds the halo that they share in the cache.
+void follow_one_front(Tiles& tiles, const TileKernel& kernel, int planes, std::int64_t at_once) {
+  const int columns = tiles.count.x * tiles.count.y;
+  const auto bands =
+      static_cast<int>(std::min<std::int64_t>((columns + at_once / 2) / at_once, UINT16_MAX));
+  tiles.band = pieces(columns, bands);
+  // While a band's tiles start, the front moves on by this share of the planes that a tile takes.
+  const double share = tiles.band / static_cast<double>(at_once);
+  const double chunks =
+      std::min<double>(std::ceil(1.0 * planes / kernel.chunk_in_front + share), most_chunks);
+  const double taken = (planes + (2 * kernel.halo + 1) * chunks) / (chunks - share);
+  tiles.count.z = static_cast<int>(chunks);
+  tiles.skew = static_cast<int>(share * taken);
+  tiles.chunk = pieces(planes + tiles.skew, tiles.count.z);
+  tiles.last_row_first &= bands > 1;  // a band's last columns have the shortest last chunks
+}
+
+}  // namespace
+
 Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const GpuProperties& gpu) {
-  constexpr int most_chunks = 4096;
   const Geometry& geometry = request.geometry;
   const bool flat = geometry.dimensions == 2;
   const Cell size = flat ? marching<2>(geometry.size) : geometry.size;
@@ -40,17 +64,18 @@ Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const G
                           (rows + 0.3 * kernel.most_rows);
       if (time >= least_time) continue;
       least_time = time;
-      // Where a row has many tiles, the next row comes too late to find its halo in cache.
-      const int strip_bits =
-          kernel.shares_halos && count.x > (kernel.core_x < 32 ? 12 : 16) ? 1 : 0;
       // Beside other passes, a slow end costs nothing.
-      const bool last_strip_first = kernel.shares_halos && request.side_by_side == 1;
-      best = {kernel.steps, rows, chunk, count, strip_bits, last_strip_first, bytes};
+      const bool last_row_first = kernel.shares_halos && request.side_by_side == 1;
+      best = {kernel.steps, rows, chunk, count, count.x * count.y, 0, last_row_first, bytes};
       if (kernel.shares_halos)
         best.lanes = static_cast<int>(
             std::clamp<std::int64_t>(2 * at_once / Box{{}, count}.count(), 3, most_lanes));
     }
   }
+  // It costs each column one more chunk, which few planes do not repay.
+  if (kernel.chunk_in_front > 0 && size.z >= 2 * kernel.chunk_in_front + 10 && best.steps > 0 &&
+      best.band >= at_once)
+    follow_one_front(best, kernel, size.z, at_once);
   return best;
 }
 

@@ -3,7 +3,7 @@ add_library(test_worlds STATIC)
 limen_target_sources(test_worlds world.cpp)
 target_link_libraries(test_worlds PUBLIC limen::limen limen_test_support)
 
-limen_add_test(test_advance SOURCES schedules_test.cpp stress_test.cpp
+limen_add_test(test_advance SOURCES schedules_test.cpp stress_test.cpp tiles_test.cpp
                LIBRARIES advance_test_kernels test_worlds limen::CavityD3Q19 limen::HeatInBox)
 # On one thread this long test takes seconds. AddressSanitizer hides the allocator that it asks.
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")

@@ -83,6 +83,15 @@ TYPED_TEST(LongSchedules, AgreeOnABoxThatFitsNoCache) {
   expect_the_bits_of_plain_steps<BoxCase, TypeParam>({5, BoxCase<Cpu>::needs, {301, 173, 163}});
 }
 
+// These have enough columns for all multiprocessors of an H100, and planes to skew them.
+TYPED_TEST(LongSchedules, AgreeWhereTilesFollowOneFront) {
+  if (std::is_same_v<TypeParam, Cpu>) GTEST_SKIP() << "only a GPU's tiles do";
+  for (const int seed : {0, 2})
+    expect_the_bits_of_plain_steps<TunnelCase, TypeParam>(
+        {seed, TunnelCase<Cpu>::needs, {seed == 0 ? 36 : 3, seed == 0 ? 1200 : 1700, 161}});
+  expect_the_bits_of_plain_steps<BoxCase, TypeParam>({5, BoxCase<Cpu>::needs, {5, 3300, 411}});
+}
+
 TYPED_TEST(LongSchedules, AgreeOnAlignedSizes) {
   try_aligned_worlds<TunnelCase, TypeParam>();
   try_aligned_worlds<CanalCase, TypeParam>();

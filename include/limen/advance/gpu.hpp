@@ -44,9 +44,8 @@ struct PassLoops<Gpu> {
   template <class Spec, class Number>
   static void run(const Pass<Spec, Number>& pass, StreamView<Gpu> stream) {
     const Tiles& tiles = pass.tiles;
-    LaunchShape shape{.blocks = {tiles.count.x << tiles.strip_bits,
-                                 ((tiles.count.y - 1) >> tiles.strip_bits) + 1, tiles.count.z},
-                      .shared_bytes = tiles.shared_bytes};
+    const Cell grid = grid_of(tiles);
+    LaunchShape shape{.blocks = {grid.x, grid.y, grid.z}, .shared_bytes = tiles.shared_bytes};
     if constexpr (has_marks<Spec, Number>) {
       shape.threads = {MarkedTile<Spec, Number>::width, tiles.rows};
       if (pass.marked.words != nullptr)

@@ -49,7 +49,9 @@ class StencilTile {
             most_rows,
             height * row_bytes,
             2 * margin * row_bytes,
-            resident};
+            resident,
+            false,
+            dimensions == 3 && Steps > 1 ? 200 : 0};
   }
 
   __device__ __forceinline__ explicit StencilTile(const Pass<Spec, Number>& pass)
@@ -64,6 +66,7 @@ class StencilTile {
         coming_(here_) {}
 
   __device__ __forceinline__ void march() {
+    if (own_.count() == 0) return;
     const Column column(
         pass_, own_.begin + Cell{thread().x * length - halo_x, thread().y * height - halo_y, 0},
         own_);

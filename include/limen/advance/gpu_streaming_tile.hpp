@@ -47,11 +47,15 @@ class StreamingTile {
             shape.bytes(1) - shape.bytes(0),
             shape.bytes(0),
             resident,
-            dimensions == 3};
+            dimensions == 3,
+            dimensions == 3 ? 75 : 0};
   }
 
-  __device__ __forceinline__ explicit StreamingTile(const ThePass& pass) : pass_(pass) {
-    const Box own = tile_core<dimensions>(pass, core, pass.tiles.rows - 2 * halo_y);
+  __device__ __forceinline__ static Box stored_here(const ThePass& pass) {
+    return tile_core<dimensions>(pass, core, pass.tiles.rows - 2 * halo_y);
+  }
+
+  __device__ __forceinline__ StreamingTile(const ThePass& pass, Box own) : pass_(pass) {
     corner_ = own.begin;
     end_ = own.end.z;
 
@@ -268,8 +272,9 @@ __global__ __launch_bounds__(
     (StreamingTile<Spec, Number>::resident)) void streaming_tile_kernel(const LIMEN_GRID_CONSTANT
                                                                         TilePass<Spec, Number>
                                                                             pass) {
-  if (tile_index(pass.tiles).y >= pass.tiles.count.y) return;
-  const StreamingTile<Spec, Number> tile(pass);
+  const Box own = StreamingTile<Spec, Number>::stored_here(pass);
+  if (own.count() == 0) return;
+  const StreamingTile<Spec, Number> tile(pass, own);
   const StageLoader<Spec, Number> loader(pass, tile.corner());
   const bool records = tile.has_records();
   // The shuffle tells the compiler that a whole warp takes the branch.

@@ -19,31 +19,39 @@ struct TileKernel {
   std::ptrdiff_t extra_bytes = 0;
   int resident = 1;           ///< Tiles that a multiprocessor runs at once.
   bool shares_halos = false;  ///< It needs its halos to be in cache, from the tiles around it.
+  /// The best length of a chunk, where tiles follow one front; 0 if that gains nothing.
+  int chunk_in_front = 0;
 };
 
 /// The shape that should take the least time.
 Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const GpuProperties& gpu);
 
-#if LIMEN_DEVICE_COMPILER
-/// This thread block's tile. The last strip may have some beyond `tiles.count`.
-__device__ __forceinline__ Cell tile_index(const Tiles& tiles) {
-  const unsigned strip =
-      tiles.last_strip_first ? (blockIdx.y == 0 ? gridDim.y : blockIdx.y) - 1 : blockIdx.y;
-  const auto column = static_cast<int>(blockIdx.x >> tiles.strip_bits);
-  const auto row =
-      static_cast<int>(strip << tiles.strip_bits | (blockIdx.x & ((1U << tiles.strip_bits) - 1)));
-  return {column, row, static_cast<int>(blockIdx.z)};
+/// The thread blocks of a pass, in the order in which they start: by column of a band, by chunk and
+/// by band.
+constexpr Cell grid_of(const Tiles& tiles) {
+  return {tiles.band, tiles.count.z, pieces(tiles.count.x * tiles.count.y, tiles.band)};
 }
 
-/// The cells that it stores, as (x, row, plane).
+/// The cells that one of them stores, if any, as (x, row, plane).
+LIMEN_INLINE constexpr Box tile_core(const Tiles& tiles, Box stored, Cell index, int core_x,
+                                     int core_y) {
+  const int column = index.z * tiles.band + index.x;
+  const int lower = tiles.skew * (tiles.band - 1 - index.x) / tiles.band;
+  int row = column / tiles.count.x;
+  if (tiles.last_row_first && row < tiles.count.y) row = (row == 0 ? tiles.count.y : row) - 1;
+  const Cell corner = stored.begin + Cell{column % tiles.count.x * core_x, row * core_y,
+                                          index.y * tiles.chunk - lower};
+  return common({corner, corner + Cell{core_x, core_y, tiles.chunk}}, stored);
+}
+
+#if LIMEN_DEVICE_COMPILER
+/// Those of this thread block.
 template <int Dimensions>
 __device__ __forceinline__ Box tile_core(const PassShape& pass, int core_x, int core_y) {
   const Box stored{marching<Dimensions>(pass.stored.begin), marching<Dimensions>(pass.stored.end)};
-  const Cell index = tile_index(pass.tiles);
-  const Cell corner =
-      stored.begin + Cell{index.x * core_x, index.y * core_y, index.z * pass.tiles.chunk};
-  const Cell end = corner + Cell{core_x, core_y, pass.tiles.chunk};
-  return {corner, common({corner, end}, stored).end};
+  const Cell index{static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y),
+                   static_cast<int>(blockIdx.z)};
+  return tile_core(pass.tiles, stored, index, core_x, core_y);
 }
 #endif
 

@@ -33,10 +33,12 @@ struct Tiles {
   int rows = 1;   ///< Of threads in a GPU tile, or of cells in a CPU tile.
   int chunk = 1;  ///< The planes that one tile marches through.
   Cell count{1, 1, 1};
-  /// GPU tiles start by strips of 2^strip_bits rows of tiles, column by column.
-  int strip_bits = 0;
+  /// A GPU takes so many columns of tiles through all planes, before it starts on the next ones.
+  int band = 1;
+  /// By how many planes a band's first column is cut lower than its last.
+  int skew = 0;
   /// So that the pass does not end with the slow tiles where two boundaries meet.
-  bool last_strip_first = false;
+  bool last_row_first = false;
   std::size_t shared_bytes = 0;
   /// So many such passes keep a GPU busy. More at once would push their halos out of its cache.
   int lanes = most_lanes;
