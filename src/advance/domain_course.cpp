@@ -42,6 +42,16 @@ std::string why_narrow(const Participants& kernels, const BlockState& block) {
   return {};
 }
 
+/// The ghost cells beyond the grid, of all that is read. No boundary of the scheme need set them.
+Halo beyond_grid(const Halo& reads) {
+  Halo ghosts;
+  for (const HaloRead& read : reads) {
+    const HaloRead ghost{.field = read.field, .component = read.component, .beyond_grid = true};
+    if (!std::ranges::contains(ghosts, ghost)) ghosts.push_back(ghost);
+  }
+  return ghosts;
+}
+
 /// The cells of a block that lie at least `depth` from all that arrives from other ranks. What is
 /// left around them is thick enough for tiles, and starts on whole rows of those.
 Box clear_of(std::span<const Box> arrivals, const Geometry& geometry, int depth) {
@@ -128,6 +138,10 @@ auto DomainCourse<Backend>::prepare(Schedule schedule, const Domain<Backend>& do
 
   way.steps = static_cast<int>(domain.ranks().smallest(static_cast<std::uint64_t>(way.steps)));
   way.constants = std::make_unique<Exchange<Backend>>(domain, halo(way, false, way.steps));
+  if (way.wide) {
+    const std::vector<FieldUse> kernels(scheme_.begin(), scheme_.end());
+    way.beyond_grid = std::make_unique<Exchange<Backend>>(domain, beyond_grid(halo_of(kernels)));
+  }
   way.single = std::make_unique<Round>(round(way, domain, 1));
   if (way.steps > 1) way.several = std::make_unique<Round>(round(way, domain, way.steps));
   return way;
@@ -244,6 +258,11 @@ void DomainCourse<Backend>::start(Schedule schedule, const Domain<Backend>& doma
     stepper_->prepare(domain.blocks());
   chosen.constants->start(stream);
   chosen.constants->finish(stream);
+  for (const bool next : {false, true}) {
+    if (!chosen.wide) break;
+    chosen.beyond_grid->start(next, false, stream);
+    chosen.beyond_grid->finish(stream);
+  }
   for (const auto& [course, block] : std::views::zip(chosen.courses, domain.blocks()))
     course.start(schedule, chosen.wide ? block.wide() : block, steps, stream);
 }

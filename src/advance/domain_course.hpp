@@ -65,6 +65,7 @@ class DomainCourse {
     bool wide = false;
     std::vector<Course<Backend>> courses{};  ///< None where lists do all.
     std::unique_ptr<Exchange<Backend>> constants{};
+    std::unique_ptr<Exchange<Backend>> beyond_grid{};  ///< For the wide forms.
     std::unique_ptr<Round> single{};
     std::unique_ptr<Round> several{};
   };

@@ -53,9 +53,44 @@ std::map<std::pair<std::string, int>, Layers> layers_of(const Halo& halo, const 
       block.refuse(read.field, "has " + std::to_string(field.ghost) +
                                    " ghost layers, but is read at " + to_string(read.offset));
     }
-    cover(layers[{read.field, read.component}], read, block.geometry.own_period());
+    if (!read.beyond_grid)
+      cover(layers[{read.field, read.component}], read, block.geometry.own_period());
   }
   return layers;
+}
+
+/// Adds the routes that bring a block's halo its ghost cells beyond the grid. Each value comes from
+/// the block that reads it in plain steps: the nearest, or the one that a population moves into.
+void add_beyond_grid(std::vector<Route>& routes, const Partition& partition, int rank,
+                     std::size_t block, const StoredField& field, int component) {
+  const Cell origin = partition.cells(block).begin;
+  const Cell move = field.lattice.size > 0 ? field.lattice.offset(component) : Cell{};
+  const int ghost = field.ghost - field.halo;
+  Box wide = partition.cells(block);
+  Box grid{{}, partition.grid()};
+  for (int axis = 0; axis < partition.dimensions(); ++axis) {
+    const int halo = partition.counts()[axis] > 1 ? field.halo : 0;
+    wide.begin[axis] -= halo;
+    wide.end[axis] += halo;
+    if (partition.period()[axis] == 0) continue;
+    grid.begin[axis] -= field.ghost;
+    grid.end[axis] += field.ghost;
+  }
+  for (const auto& share : partition.shares(wide)) {
+    if (share.block == block && share.offset == origin) continue;
+    if (partition.owner(block) != rank && partition.owner(share.block) != rank) continue;
+    Box cells = share.cells.moved(share.offset);
+    for (int axis = 0; axis < partition.dimensions(); ++axis) {
+      const bool whole = partition.counts()[axis] == 1;
+      cells.begin[axis] -= whole || cells.begin[axis] == grid.begin[axis] ? ghost : move[axis];
+      cells.end[axis] -= whole || cells.end[axis] == grid.end[axis] ? -ghost : move[axis];
+    }
+    for (const Box& strip : shell(cells, common(cells, grid))) {
+      if (strip.count() == 0) continue;
+      routes.push_back({field.name, component, share.block, strip.begin - share.offset, block,
+                        strip.moved(-origin)});
+    }
+  }
 }
 
 /// A rank's blocks, and those whose ghost layers may lie in them.
@@ -82,6 +117,10 @@ std::vector<Route> routes_of(const Partition& partition, int rank, const Halo& h
     Geometry geometry = sample.geometry;
     geometry.size = partition.cells(block).size();
     const Box interior = geometry.interior();
+    for (const HaloRead& read : halo) {
+      if (read.beyond_grid)
+        add_beyond_grid(routes, partition, rank, block, sample.find(read.field), read.component);
+    }
     for (const auto& [value, depths] : layers) {
       const auto& [name, component] = value;
       const Values values(geometry, sample.find(name), odd);

@@ -32,19 +32,29 @@ std::int64_t AnyBoundary<Backend>::entry_count(const Block<Backend>& block, Part
 template <class Backend>
 void AnyBoundary<Backend>::label(const Block<Backend>& block,
                                  const std::function<int(Link)>& body) {
-  this->mutable_planner().label(*block.state(), body);
+  this->mutable_planner().label(*block.state(), body)();
 }
 
 template <class Backend>
 void AnyBoundary<Backend>::label(const Domain<Backend>& domain,
                                  const std::function<int(Link)>& body) {
-  domain.for_each_block(
-      [&](const Block<Backend>& block, std::size_t /*k*/) { label(block, body); });
+  change_all(domain, [&](const Block<Backend>& block, std::size_t /*k*/) {
+    return this->mutable_planner().label(*block.state(), body);
+  });
 }
 
 template <class Backend>
-void AnyBoundary<Backend>::bind_links(const Block<Backend>& block, const Flags<Backend>& flags,
-                                      const Selection& selection, const PayloadSource& payload) {
+void AnyBoundary<Backend>::change_all(const Domain<Backend>& domain, const ChangeOf& change_of) {
+  std::vector<Change> changes;
+  domain.for_each_block(
+      [&](const Block<Backend>& block, std::size_t k) { changes.push_back(change_of(block, k)); });
+  domain.for_each_block([&](const Block<Backend>& /*block*/, std::size_t k) { changes[k](); });
+}
+
+template <class Backend>
+Change AnyBoundary<Backend>::bind_links(const Block<Backend>& block, const Flags<Backend>& flags,
+                                        const Selection& selection, const PayloadSource& payload,
+                                        bool with_halo) {
   const auto own = [&](const ListRule& rule) {
     flags.require_cells_of(*block.state());
     return LinkList<Backend>::from_flags(flags, selection, rule);
@@ -52,75 +62,60 @@ void AnyBoundary<Backend>::bind_links(const Block<Backend>& block, const Flags<B
   const auto wide = [&](const ListRule& rule) {
     return LinkList<Backend>::from_flags(flags.widened(block), selection, rule);
   };
-  this->mutable_planner().bind(block, this->checked_fields(), own, payload, wide);
+  if (!with_halo) return this->mutable_planner().bind(block, this->checked_fields(), own, payload);
+  return this->mutable_planner().bind(block, this->checked_fields(), own, payload, wide);
 }
 
 template <class Backend>
-void AnyBoundary<Backend>::bind_links(const Domain<Backend>& domain,
-                                      const DomainFlags<Backend>& flags, const Selection& selection,
-                                      const PayloadSource& payload) {
-  domain.for_each_block([&](const Block<Backend>& block, std::size_t k) {
-    bind_links(block, flags.of(k), selection, payload);
-  });
-}
-
-template <class Backend>
-void AnyBoundary<Backend>::bind_links(const Block<Backend>& block, const Predicate& is_boundary,
-                                      const PayloadSource& payload) {
+Change AnyBoundary<Backend>::bind_links(const Block<Backend>& block, const Predicate& is_boundary,
+                                        const PayloadSource& payload, bool with_halo) {
   Flags<Backend> flags(block);
   const Flag domain = flags.add("domain");
   const Flag boundary = flags.add("boundary");
   flags.set(domain);
   flags.set(boundary, is_boundary);
-  bind_links(block, flags, {.boundary = boundary, .domain = domain}, payload);
+  return bind_links(block, flags, {.boundary = boundary, .domain = domain}, payload, with_halo);
 }
 
 template <class Backend>
-void AnyBoundary<Backend>::bind_records(const Block<Backend>& block, const Records& records,
-                                        const PayloadSource& payload) {
+Change AnyBoundary<Backend>::bind_records(const Block<Backend>& block, const Records& records,
+                                          const PayloadSource& payload) {
   const auto make_list = [&](const ListRule& rule) {
     return LinkList<Backend>::from_records(block.geometry(), records, rule);
   };
-  this->mutable_planner().bind(block, this->checked_fields(), make_list, payload);
+  return this->mutable_planner().bind(block, this->checked_fields(), make_list, payload);
 }
 
 template <class Backend>
-void AnyBoundary<Backend>::bind_cells(const Block<Backend>& block, const Flags<Backend>& flags,
-                                      const AnyOf& cells, const PayloadSource& payload) {
+Change AnyBoundary<Backend>::bind_cells(const Block<Backend>& block, const Flags<Backend>& flags,
+                                        const AnyOf& cells, const PayloadSource& payload) {
   const auto make_list = [&](const ListRule& rule) {
     flags.require_cells_of(*block.state());
     return LinkList<Backend>::from_flags(flags, {.boundary = cells, .domain = {}}, rule);
   };
-  this->mutable_planner().bind(block, this->checked_fields(), make_list, payload);
+  return this->mutable_planner().bind(block, this->checked_fields(), make_list, payload);
 }
 
 template <class Backend>
-void AnyBoundary<Backend>::bind_cells(const Block<Backend>& block, const Predicate& is_listed,
-                                      const PayloadSource& payload) {
+Change AnyBoundary<Backend>::bind_cells(const Block<Backend>& block, const Predicate& is_listed,
+                                        const PayloadSource& payload) {
   Flags<Backend> flags(block);
   const Flag listed = flags.add("listed");
   flags.set(listed, is_listed);
-  bind_cells(block, flags, listed, payload);
+  return bind_cells(block, flags, listed, payload);
 }
 
 template <class Backend>
-void AnyBoundary<Backend>::bind_cells(const Block<Backend>& block, std::span<const Cell> cells,
-                                      const PayloadSource& payload) {
+Change AnyBoundary<Backend>::bind_cells(const Block<Backend>& block, std::span<const Cell> cells,
+                                        const PayloadSource& payload) {
   const OwnCells own(this->facts(), block.geometry(), cells, payload);
-  bind_records(block, own.records(), own.payload);
+  return bind_records(block, own.records(), own.payload);
 }
 
 template <class Backend>
-void AnyBoundary<Backend>::update_payloads(const Block<Backend>& block,
-                                           const PayloadSource& payload) {
-  this->mutable_planner().update(*block.state(), payload);
-}
-
-template <class Backend>
-void AnyBoundary<Backend>::update_payloads(const Domain<Backend>& domain,
-                                           const PayloadSource& payload) {
-  domain.for_each_block(
-      [&](const Block<Backend>& block, std::size_t /*k*/) { update_payloads(block, payload); });
+Change AnyBoundary<Backend>::update_payloads(const Block<Backend>& block,
+                                             const PayloadSource& payload, bool with_halo) {
+  return this->mutable_planner().update(*block.state(), payload, with_halo);
 }
 
 template <class Backend>

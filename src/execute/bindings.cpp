@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <numeric>
 #include <span>
 #include <string>
@@ -22,7 +23,8 @@ namespace limen::detail {
 namespace {
 
 constexpr int most_bodies = 1 << 20;
-constexpr const char* own_links_only = "has links or payloads for each block's own cells only";
+constexpr const char* own_links_only =
+    "has links or payloads for a block's own cells only, as they were not set on the whole domain";
 
 /// Even a short list is shared, as its cells lie in the caches of the threads that swept them;
 /// but not on a block so small that one thread sweeps it.
@@ -163,7 +165,7 @@ Binding<Backend> Bindings<Backend>::make_binding(const Block<Backend>& block, Fi
   };
   Binding<Backend> binding{block.state(), &state, named_list()};
   check_fields(*facts_, fields, state, binding.list.overhang());
-  store_payloads(binding, payload, false);
+  new_payloads(binding, payload, false)();
   if constexpr (std::is_same_v<Backend, Cpu>) {
     binding.list.count_like(state.find(*fields[0]).stride);
     for (const Part part : {Part::all, Part::inner, Part::outer})
@@ -179,29 +181,30 @@ void Bindings<Backend>::insert(Binding<Backend> binding) {
 }
 
 template <class Backend>
-void Bindings<Backend>::bind(const Block<Backend>& block, FieldNames fields,
-                             const MakeList& make_list, const PayloadSource& payload,
-                             const MakeList& make_wide_list) {
+Change Bindings<Backend>::bind(const Block<Backend>& block, FieldNames fields,
+                               const MakeList& make_list, const PayloadSource& payload,
+                               const MakeList& make_wide_list) {
   BlockState& state = *block.state();
-  Binding<Backend> binding = make_binding(block, fields, make_list, payload);
-  std::optional<Binding<Backend>> wide;
+  const auto made = std::make_shared<std::vector<Binding<Backend>>>();
+  made->push_back(make_binding(block, fields, make_list, payload));
   if (state.wide && (!make_wide_list || payload.count)) {
-    binding.why_narrow = own_links_only;
+    made->front().why_narrow = own_links_only;
   } else if (state.wide) {
     try {
-      wide = make_binding(block.wide(), fields, make_wide_list, payload);
+      made->push_back(make_binding(block.wide(), fields, make_wide_list, payload));
     } catch (const Error& error) {
-      binding.why_narrow = std::string("has no list for the halo (") + error.what() + ")";
+      made->front().why_narrow = std::string("has no list for the halo (") + error.what() + ")";
     }
   }
 
-  std::erase_if(bindings_, [&](const auto& old) {
-    return old.block == &state || old.block == state.wide.get() || old.owner.expired();
-  });
-  insert(std::move(binding));
-  if (wide) insert(std::move(*wide));
-  state.outer_depth = std::max(state.outer_depth, outer_depth(*facts_));
-  revision_ = new_revision();
+  return [this, &state, made] {
+    std::erase_if(bindings_, [&](const auto& old) {
+      return old.block == &state || old.block == state.wide.get() || old.owner.expired();
+    });
+    for (Binding<Backend>& binding : *made) insert(std::move(binding));
+    state.outer_depth = std::max(state.outer_depth, outer_depth(*facts_));
+    revision_ = new_revision();
+  };
 }
 
 template <class Backend>
@@ -210,24 +213,24 @@ void Bindings<Backend>::set_why_narrow(Binding<Backend>& binding, const std::str
 }
 
 template <class Backend>
-void Bindings<Backend>::update(const BlockState& block, const PayloadSource& payload) {
+Change Bindings<Backend>::update(const BlockState& block, const PayloadSource& payload,
+                                 bool with_halo) {
   Binding<Backend>& binding = mutable_of(block);
-  store_payloads(binding, payload, binding.payloads.entry_stride != 0);
-  if (!block.wide || !has(*block.wide)) return;
-  try {
-    if (!payload.count) update(*block.wide, payload);
-  } catch (...) {
-    set_why_narrow(binding, own_links_only);
-    throw;
-  }
-  set_why_narrow(binding, payload.count ? own_links_only : "");
+  Change own = new_payloads(binding, payload, binding.payloads.entry_stride != 0);
+  if (!block.wide || !has(*block.wide)) return own;
+  Change halo = with_halo ? update(*block.wide, payload, false) : [] {};
+  return [&binding, own = std::move(own), halo = std::move(halo), with_halo] {
+    own();
+    halo();
+    set_why_narrow(binding, with_halo ? "" : own_links_only);
+  };
 }
 
 template <class Backend>
-void Bindings<Backend>::store_payloads(Binding<Backend>& binding, const PayloadSource& payload,
+Change Bindings<Backend>::new_payloads(Binding<Backend>& binding, const PayloadSource& payload,
                                        bool per_entry) {
   const Traits& traits = facts_->traits;
-  if (traits.payloads == 0) return;
+  if (traits.payloads == 0) return [] {};
   if (!payload.write) refuse(*facts_, "it needs a payload for " + binding.block->label());
   if (payload.count && *payload.count != binding.list.link_count()) {
     refuse(*facts_, "it is given " + std::to_string(*payload.count) + " payloads for the " +
@@ -236,19 +239,21 @@ void Bindings<Backend>::store_payloads(Binding<Backend>& binding, const PayloadS
   }
 
   per_entry |= !payload.uniform;
-  const auto store = [&]<class Real>(Real /*type*/) {
-    const std::vector<Real> values = per_entry ? entry_payloads<Real>(binding.list, traits, payload)
-                                               : one_payload<Real>(traits, payload);
-    const std::span bytes = std::as_bytes(std::span(values));
-    if (bytes.size() != binding.payload_memory.size()) {
-      binding.payload_memory = Buffer<std::byte, Backend>(bytes.size());
-      revision_ = new_revision();
-    }
-    binding.payloads = {binding.payload_memory.data(), per_entry ? 1U : 0U,
-                        per_entry ? binding.list.entries().size() : 1};
-    if (!bytes.empty()) copy(binding.payloads.values, bytes.data(), bytes.size());
+  const auto change_to = [&]<class Real>(Real /*type*/) -> Change {
+    std::vector<Real> values = per_entry ? entry_payloads<Real>(binding.list, traits, payload)
+                                         : one_payload<Real>(traits, payload);
+    return [this, &binding, per_entry, values = std::move(values)] {
+      const std::span bytes = std::as_bytes(std::span(values));
+      if (bytes.size() != binding.payload_memory.size()) {
+        binding.payload_memory = Buffer<std::byte, Backend>(bytes.size());
+        revision_ = new_revision();
+      }
+      binding.payloads = {binding.payload_memory.data(), per_entry ? 1U : 0U,
+                          per_entry ? binding.list.entries().size() : 1};
+      if (!bytes.empty()) copy(binding.payloads.values, bytes.data(), bytes.size());
+    };
   };
-  facts_->real_bytes == 4 ? store(0.0F) : store(0.0);
+  return facts_->real_bytes == 4 ? change_to(0.0F) : change_to(0.0);
 }
 
 template <class Backend>
@@ -272,13 +277,13 @@ PayloadArrays Bindings<Backend>::payloads_per_entry(const BlockState& block) {
           std::memcpy(to + k * bytes, &shared[at], bytes);
       }
     };
-    store_payloads(binding, {write, true, {}}, true);
+    new_payloads(binding, {write, true, {}}, true)();
   }
   return binding.payloads;
 }
 
 template <class Backend>
-void Bindings<Backend>::label(const BlockState& block, const std::function<int(Link)>& body) {
+Change Bindings<Backend>::label(const BlockState& block, const std::function<int(Link)>& body) {
   Binding<Backend>& binding = mutable_of(block);
   std::vector<std::int32_t> bodies(binding.list.entries().size(), -1);
   int highest = 0;
@@ -306,8 +311,10 @@ void Bindings<Backend>::label(const BlockState& block, const std::function<int(L
   std::vector<Labelled> sorted(bodies.size());
   for (std::uint32_t entry = 0; entry < bodies.size(); ++entry)
     sorted[next[static_cast<std::size_t>(bodies[entry])]++] = {entry, bodies[entry]};
-  binding.bodies = to_backend<Backend>(sorted);
-  binding.body_count = static_cast<std::uint32_t>(highest + 1);
+  return [&binding, highest, sorted = std::move(sorted)] {
+    binding.bodies = to_backend<Backend>(sorted);
+    binding.body_count = static_cast<std::uint32_t>(highest + 1);
+  };
 }
 
 template <class Backend>

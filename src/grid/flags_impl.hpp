@@ -60,7 +60,7 @@ template <class Backend>
 void Flags<Backend>::set(const Flag& flag, Box box) {
   const std::uint8_t value = value_of(flag);
   const Geometry geometry = geometry_;
-  if (geometry.dimensions == 2) box = {{box.begin.x, box.begin.y, 0}, {box.end.x, box.end.y, 1}};
+  box = geometry.flattened(box);
   // Along a periodic axis any cell may be an image of one in the box, even of one past the seam.
   Box candidates = geometry.with_ghosts(ghost_);
   for (int axis = 0; axis < 3; ++axis) {

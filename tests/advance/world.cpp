@@ -1,6 +1,8 @@
 // What a World does for each cell. Unlike the tests' own code, this is optimised.
 #include "world.hpp"
 
+#include <algorithm>
+
 #include <limen/domain/fields.hpp>
 
 namespace limen::test {
@@ -13,6 +15,19 @@ constexpr auto first_value = [](Cell cell, int k) {
       static_cast<std::uint64_t>(((k * side + cell.z) * side + cell.y) * side + cell.x);
   return static_cast<float>(0.01 * (fraction_of(scrambled(place)) - 0.5));
 };
+
+/// A ghost cell beyond the grid that a caller need not set, as no plain step of this block reads
+/// it.
+bool is_for_another_block(const Geometry& block, Cell cell, Cell move) {
+  if (Box{{}, block.grid}.contains(cell)) return false;
+  const Cell reader = wrapped(cell + move, block.period);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (cell[axis] < 0 || cell[axis] >= block.grid[axis]) continue;
+    const int own = std::clamp(reader[axis], 0, block.grid[axis] - 1) - block.origin[axis];
+    if (own < 0 || own >= block.size[axis]) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -62,7 +77,17 @@ void set_owners(AnyFlags& flags, const World& world, int boundaries) {
 
 template <class Target, class Number>
 void set_first_values(const Target& target, const Field<Number>& field) {
-  fill(target, field, first_value);
+  if constexpr (requires { target.blocks(); }) {
+    for (const auto& block : target.blocks()) {
+      const StoredField& stored = block.state()->find(field.name());
+      fill(block, field, [&](Cell cell, int k) {
+        const Cell move = stored.lattice.size > 0 ? stored.lattice.offset(k) : Cell{};
+        return is_for_another_block(block.geometry(), cell, move) ? 7 : first_value(cell, k);
+      });
+    }
+  } else {
+    fill(target, field, first_value);
+  }
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types

@@ -119,6 +119,43 @@ TYPED_TEST(Splits, LeaveOutTilesWhilePayloadsServeOnlyABlocksOwnLinks) {
   EXPECT_EQ(refusal(run.scheme, Schedule::tiled, run.domain), "");
 }
 
+TYPED_TEST(Splits, KeepEachBlocksOwnPayloadsUnderEverySchedule) {
+  const World world = World(0, BoxCase<Cpu>::needs, {12, 9, 32}).with_plain_memory();
+  const DomainOptions split{
+      .ranks = all_ranks(), .blocks = {1, 1, 8}, .periodic = world.where().periodic};
+  const auto walls = [](Cell cell) { return cell.x == 5; };
+  for (const bool binds : {false, true}) {
+    SplitSimulation<BoxCase, TypeParam> run(world, split);
+    auto& hold = std::get<0>(run.kernels.boundaries);
+    hold.bind(run.domain, walls, 0.25F);
+    ASSERT_EQ(refusal(run.scheme, Schedule::tiled, run.domain), "");
+    // The halos of the blocks around know nothing of this.
+    const Block<TypeParam>& block = run.domain.blocks().back();
+    binds ? hold.bind(block, walls, 1.0F) : hold.update(block, 1.0F);
+    EXPECT_THAT(refusal(run.scheme, Schedule::tiled, run.domain),
+                ::testing::HasSubstr("whole domain"));
+  }
+}
+
+TYPED_TEST(Splits, ChangeNoBlockWhereACallIsRefusedOnTheLast) {
+  const World world(0, BoxCase<Cpu>::needs, {12, 9, 32});
+  Simulation<BoxCase, Cpu> plain(world);
+  plain.plain_steps(2);
+
+  SplitSimulation<BoxCase, TypeParam> run(
+      world, {.ranks = all_ranks(), .blocks = {1, 1, 8}, .periodic = world.where().periodic});
+  auto& hold = std::get<0>(run.kernels.boundaries);
+  const auto walls = [](Cell cell) { return cell.x == 5; };
+  const auto partly_known = [](Link link) {
+    if (link.cell.z == 30) throw Error("no value is known");
+    return 1.0F;
+  };
+  EXPECT_TRUE(refused([&] { hold.update(run.domain, partly_known); }, {"no value"}));
+  EXPECT_TRUE(refused([&] { hold.bind(run.domain, walls, partly_known); }, {"no value"}));
+  run.plain_steps(2);
+  EXPECT_EQ(run.state().checksum, plain.state().checksum);
+}
+
 TYPED_TEST(Splits, FreeTheirMemoryWhileASchemeLivesOn) {
   const World world(0, BoxCase<Cpu>::needs, {12, 9, 8});
   SplitSimulation<BoxCase, TypeParam> run(world, random_split(world, 0, all_ranks()));

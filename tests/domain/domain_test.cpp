@@ -165,6 +165,17 @@ TYPED_TEST(Ghosts, GetTheirImagesAcrossFacesEdgesAndCorners) {
   }
 }
 
+LIMEN_BACKEND_SUITE(Gathers);
+
+TYPED_TEST(Gathers, In2DTakeABoxWithoutZ) {
+  Domain<TypeParam> domain({8, 8}, {.ranks = all_ranks(), .blocks = {4, 2}});
+  const auto u = domain.template add<float>("u");
+  fill(domain, u, [](Cell cell) { return static_cast<float>(cell.x + 10 * cell.y); });
+  const auto values = gather(domain, u, {{1, 2}, {7, 8}});
+  ASSERT_EQ(values.cells().count(), 36);
+  EXPECT_EQ(values({6, 7, 0}), 76);
+}
+
 TYPED_TEST(Ghosts, ThatAreNotFiniteDoNotCountButACellStopsEveryRank) {
   Domain<TypeParam> domain({8, 8}, {.ranks = all_ranks(), .blocks = {4, 2}});
   const auto u = domain.template add<float>("u");

@@ -24,7 +24,9 @@ int main(int argc, char** argv) {
   const std::string_view way = argc > 1 ? argv[1] : "";
   if (way == "uncaught") exchange_until_one_fails(limen::Mpi().world());
   try {
-    exchange_until_one_fails(limen::Mpi().world());
+    const limen::Mpi mpi;
+    if (way == "beside_another_mpi") limen::Mpi(MPI_COMM_WORLD).world().barrier();
+    exchange_until_one_fails(mpi.world());
   } catch (const limen::Error& error) {
     std::cerr << error.what() << '\n';
     return way == "ignored" ? 0 : 1;

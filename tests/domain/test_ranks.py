@@ -21,7 +21,7 @@ def test_ranks_give_the_bits_of_one_block(ranks, backend):
     assert result.stdout.count("[  PASSED  ]") == ranks
 
 
-@pytest.mark.parametrize("way", ["uncaught", "reported", "ignored"])
+@pytest.mark.parametrize("way", ["uncaught", "reported", "ignored", "beside_another_mpi"])
 def test_an_error_on_one_rank_ends_all_with_its_message(way):
     result = mpirun(4, "failing_rank", way)
     assert result.returncode != 0

@@ -27,6 +27,7 @@ void fill(const Domain<Backend>& domain, const Field<T>& field, const Value& val
 /// A box of the grid on every rank, indexed by global cells. Cells of no block are 0.
 template <class T, class Backend>
 HostField<T> gather(const Domain<Backend>& domain, const Field<T>& field, Box box) {
+  box = domain.blocks().front().geometry().flattened(box);
   HostField<T> values(box, domain.blocks().front().view(field).components);
   detail::gather(domain, field.name(), box, values.data());
   return values;

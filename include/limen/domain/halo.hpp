@@ -16,6 +16,8 @@ struct HaloRead {
   Cell offset{};
   int margin = 0;
   bool wraps = false;  ///< The reader finds the images along a block's own periodic axes by itself.
+  /// For schemes: in place of those cells, the ghost cells beyond the grid that border on the halo.
+  bool beyond_grid = false;
 
   bool operator==(const HaloRead&) const = default;
 };

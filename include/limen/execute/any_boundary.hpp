@@ -29,6 +29,9 @@ struct PayloadSource {
   std::optional<std::size_t> count;
 };
 
+/// What is left to do of a call, once nothing can refuse it.
+using Change = std::function<void()>;
+
 /// Where the payload starts in a record. Throws unless it is `with_payload`, or not, as said.
 std::size_t payload_offset(const Facts& facts, std::size_t record_size, bool with_payload);
 
@@ -47,26 +50,30 @@ class AnyBoundary : public ListLauncher<Backend> {
 
   AnyBoundary(const AnyKernel<Backend, ListRange>& kernel, AnyArguments arguments);
 
-  // As Boundary::bind.
-  void bind_links(const Block<Backend>& block, const Flags<Backend>& flags,
-                  const Selection& selection, const PayloadSource& payload);
-  void bind_links(const Domain<Backend>& domain, const DomainFlags<Backend>& flags,
-                  const Selection& selection, const PayloadSource& payload);
-  void bind_links(const Block<Backend>& block, const Predicate& is_boundary,
-                  const PayloadSource& payload);
-  void bind_records(const Block<Backend>& block, const Records& records,
-                    const PayloadSource& payload);
+  using ChangeOf = std::function<Change(const Block<Backend>&, std::size_t)>;
+  /// Changes all blocks of all ranks, or none.
+  static void change_all(const Domain<Backend>& domain, const ChangeOf& change_of);
+
+  // As Boundary::bind. Only a change to all blocks may serve their halos too, as each halo must
+  // agree with the blocks around it.
+  [[nodiscard]] Change bind_links(const Block<Backend>& block, const Flags<Backend>& flags,
+                                  const Selection& selection, const PayloadSource& payload,
+                                  bool with_halo);
+  [[nodiscard]] Change bind_links(const Block<Backend>& block, const Predicate& is_boundary,
+                                  const PayloadSource& payload, bool with_halo);
+  [[nodiscard]] Change bind_records(const Block<Backend>& block, const Records& records,
+                                    const PayloadSource& payload);
 
   // As CellList::bind.
-  void bind_cells(const Block<Backend>& block, const Flags<Backend>& flags, const AnyOf& cells,
-                  const PayloadSource& payload);
-  void bind_cells(const Block<Backend>& block, const Predicate& is_listed,
-                  const PayloadSource& payload);
-  void bind_cells(const Block<Backend>& block, std::span<const Cell> cells,
-                  const PayloadSource& payload);
+  [[nodiscard]] Change bind_cells(const Block<Backend>& block, const Flags<Backend>& flags,
+                                  const AnyOf& cells, const PayloadSource& payload);
+  [[nodiscard]] Change bind_cells(const Block<Backend>& block, const Predicate& is_listed,
+                                  const PayloadSource& payload);
+  [[nodiscard]] Change bind_cells(const Block<Backend>& block, std::span<const Cell> cells,
+                                  const PayloadSource& payload);
 
-  void update_payloads(const Block<Backend>& block, const PayloadSource& payload);
-  void update_payloads(const Domain<Backend>& domain, const PayloadSource& payload);
+  [[nodiscard]] Change update_payloads(const Block<Backend>& block, const PayloadSource& payload,
+                                       bool with_halo);
   PayloadArrays payloads_per_entry(const Block<Backend>& block);
   [[nodiscard]] const Entries& entries(const Block<Backend>& block) const;
 };

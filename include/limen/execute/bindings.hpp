@@ -57,11 +57,13 @@ class Bindings {
   }
   [[nodiscard]] ListRange range(const BlockState& block, Part part) const;
 
-  // If one of these throws, nothing has changed.
-  void bind(const Block<Backend>& block, FieldNames fields, const MakeList& make_list,
-            const PayloadSource& payload, const MakeList& make_wide_list = {});
-  void update(const BlockState& block, const PayloadSource& payload);
-  void label(const BlockState& block, const std::function<int(Link)>& body);
+  // These change nothing themselves.
+  [[nodiscard]] Change bind(const Block<Backend>& block, FieldNames fields,
+                            const MakeList& make_list, const PayloadSource& payload,
+                            const MakeList& make_wide_list = {});
+  [[nodiscard]] Change update(const BlockState& block, const PayloadSource& payload,
+                              bool with_halo);
+  [[nodiscard]] Change label(const BlockState& block, const std::function<int(Link)>& body);
 
   /// Gives each entry a payload of its own, if they share one.
   PayloadArrays payloads_per_entry(const BlockState& block);
@@ -77,7 +79,8 @@ class Bindings {
                                 const MakeList& make_list, const PayloadSource& payload);
   void insert(Binding<Backend> binding);
   static void set_why_narrow(Binding<Backend>& binding, const std::string& why);
-  void store_payloads(Binding<Backend>& binding, const PayloadSource& payload, bool per_entry);
+  [[nodiscard]] Change new_payloads(Binding<Backend>& binding, const PayloadSource& payload,
+                                    bool per_entry);
 
   const Facts* facts_;
   std::vector<Binding<Backend>> bindings_;  ///< By the block's address.

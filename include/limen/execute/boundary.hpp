@@ -60,7 +60,7 @@ class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBounda
   template <class Source = Payload>
   void bind(const Block<Backend>& block, const Flags<Backend>& flags, const Selection& selection,
             const Source& payload) {
-    this->bind_links(block, flags, selection, source_of(payload));
+    this->bind_links(block, flags, selection, source_of(payload), false)();
   }
   void bind(const Block<Backend>& block, const Flags<Backend>& flags, const Selection& selection) {
     bind(block, flags, selection, detail::Nothing{});
@@ -71,7 +71,9 @@ class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBounda
   void bind(const Domain<Backend>& domain, const DomainFlags<Backend>& flags,
             const Selection& selection, const Source& payload) {
     static_assert(!detail::Contiguous<Source>, "a range of payloads serves one block");
-    this->bind_links(domain, flags, selection, source_of(payload));
+    this->change_all(domain, [&](const Block<Backend>& block, std::size_t k) {
+      return this->bind_links(block, flags.of(k), selection, source_of(payload), true);
+    });
   }
   void bind(const Domain<Backend>& domain, const DomainFlags<Backend>& flags,
             const Selection& selection) {
@@ -82,10 +84,21 @@ class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBounda
   template <class Source = Payload>
   void bind(const Block<Backend>& block, const std::function<bool(Cell)>& is_boundary,
             const Source& payload) {
-    this->bind_links(block, is_boundary, source_of(payload));
+    this->bind_links(block, is_boundary, source_of(payload), false)();
   }
   void bind(const Block<Backend>& block, const std::function<bool(Cell)>& is_boundary) {
     bind(block, is_boundary, detail::Nothing{});
+  }
+  template <class Source = Payload>
+  void bind(const Domain<Backend>& domain, const std::function<bool(Cell)>& is_boundary,
+            const Source& payload) {
+    static_assert(!detail::Contiguous<Source>, "a range of payloads serves one block");
+    this->change_all(domain, [&](const Block<Backend>& block, std::size_t /*k*/) {
+      return this->bind_links(block, is_boundary, source_of(payload), true);
+    });
+  }
+  void bind(const Domain<Backend>& domain, const std::function<bool(Cell)>& is_boundary) {
+    bind(domain, is_boundary, detail::Nothing{});
   }
 
   /// Takes a solver's index vector, on the host: int32 x, y, z (no z in 2D), dir, then the payload.
@@ -96,7 +109,7 @@ class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBounda
     const auto in_record = [&](std::size_t index, const Link* /*link*/) {
       return reals_at(&given.bytes[index * given.record_size + offset]);
     };
-    this->bind_records(block, given, {writer(in_record), false, given.size()});
+    this->bind_records(block, given, {writer(in_record), false, given.size()})();
   }
   /// The same with records that hold no payload.
   template <detail::Contiguous Range, class Source = Payload>
@@ -104,18 +117,20 @@ class Boundary : public detail::Typed<Kernel, Number, Backend, detail::AnyBounda
             const Source& payload) {
     const Records given = records_of(records, naming);
     detail::payload_offset(this->facts(), given.record_size, false);
-    this->bind_records(block, given, source_of(payload));
+    this->bind_records(block, given, source_of(payload))();
   }
 
   /// Sets new payloads on the same list, after all work on the device.
   template <class Source = Payload>
   void update(const Block<Backend>& block, const Source& payload) {
-    this->update_payloads(block, source_of(payload));
+    this->update_payloads(block, source_of(payload), false)();
   }
   template <class Source = Payload>
   void update(const Domain<Backend>& domain, const Source& payload) {
     static_assert(!detail::Contiguous<Source>, "a range of payloads serves one block");
-    this->update_payloads(domain, source_of(payload));
+    this->change_all(domain, [&](const Block<Backend>& block, std::size_t /*k*/) {
+      return this->update_payloads(block, source_of(payload), true);
+    });
   }
 
   /// Valid until the block is bound again.

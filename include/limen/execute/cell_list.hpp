@@ -25,21 +25,21 @@ class CellList : public Boundary<Kernel, Number, Backend> {
   template <class Source = detail::Nothing>
   void bind(const Block<Backend>& block, const Flags<Backend>& flags, const AnyOf& cells,
             const Source& payload = {}) {
-    this->bind_cells(block, flags, cells, this->source_of(payload));
+    this->bind_cells(block, flags, cells, this->source_of(payload))();
   }
 
   /// The predicate takes global cells.
   template <class Source = detail::Nothing>
   void bind(const Block<Backend>& block, const std::function<bool(Cell)>& is_listed,
             const Source& payload = {}) {
-    this->bind_cells(block, is_listed, this->source_of(payload));
+    this->bind_cells(block, is_listed, this->source_of(payload))();
   }
 
   /// Takes global cells, or their periodic images, and leaves out those of other blocks. A range of
   /// payloads has one for each of the given cells.
   template <class Source = detail::Nothing>
   void bind(const Block<Backend>& block, std::span<const Cell> cells, const Source& payload = {}) {
-    this->bind_cells(block, cells, this->source_of(payload));
+    this->bind_cells(block, cells, this->source_of(payload))();
   }
 
   // The same on each block.
@@ -47,22 +47,24 @@ class CellList : public Boundary<Kernel, Number, Backend> {
   void bind(const Domain<Backend>& domain, const DomainFlags<Backend>& flags, const AnyOf& cells,
             const Source& payload = {}) {
     static_assert(!detail::Contiguous<Source>, "a range of payloads serves one block");
-    domain.for_each_block([&](const Block<Backend>& block, std::size_t k) {
-      bind(block, flags.of(k), cells, payload);
+    this->change_all(domain, [&](const Block<Backend>& block, std::size_t k) {
+      return this->bind_cells(block, flags.of(k), cells, this->source_of(payload));
     });
   }
   template <class Source = detail::Nothing>
   void bind(const Domain<Backend>& domain, const std::function<bool(Cell)>& is_listed,
             const Source& payload = {}) {
     static_assert(!detail::Contiguous<Source>, "a range of payloads serves one block");
-    domain.for_each_block(
-        [&](const Block<Backend>& block, std::size_t /*k*/) { bind(block, is_listed, payload); });
+    this->change_all(domain, [&](const Block<Backend>& block, std::size_t /*k*/) {
+      return this->bind_cells(block, is_listed, this->source_of(payload));
+    });
   }
   template <class Source = detail::Nothing>
   void bind(const Domain<Backend>& domain, std::span<const Cell> cells,
             const Source& payload = {}) {
-    domain.for_each_block(
-        [&](const Block<Backend>& block, std::size_t /*k*/) { bind(block, cells, payload); });
+    this->change_all(domain, [&](const Block<Backend>& block, std::size_t /*k*/) {
+      return this->bind_cells(block, cells, this->source_of(payload));
+    });
   }
 
   /// The block's listed cells, in global coordinates.

@@ -29,6 +29,10 @@ struct Geometry {
   [[nodiscard]] LIMEN_INLINE Box with_ghosts(int width) const {
     return interior().grown(layers(width));
   }
+  /// A caller's box, whose z means nothing in 2D.
+  [[nodiscard]] Box flattened(Box box) const {
+    return dimensions == 3 ? box : Box{{box.begin.x, box.begin.y, 0}, {box.end.x, box.end.y, 1}};
+  }
   [[nodiscard]] LIMEN_INLINE Cell global(Cell local) const {
     return wrapped(origin + local, period);
   }

@@ -7,6 +7,7 @@
 #include <climits>
 #include <cstdlib>
 #include <iostream>
+#include <mutex>
 
 #include <limen/device/device.hpp>
 #include <limen/device/error.hpp>
@@ -56,6 +57,8 @@ class MpiTransport final : public Transport {
 
   void say_farewell() {
     MPI_Send(&calls_, 1, MPI_UINT64_T, (rank_ + 1) % size_, farewell_tag, communicator_);
+  }
+  void await_farewell() {
     MPI_Wait(&farewell_, MPI_STATUS_IGNORE);
     if (calls_of_previous_ != calls_) give_up(calls_of_previous_ < calls_ ? previous() : rank_);
   }
@@ -105,15 +108,24 @@ class MpiTransport final : public Transport {
 
 /// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, while MPI still works.
 void say_farewell_at_finalize(const std::shared_ptr<MpiTransport>& transport) {
-  using Kept = std::shared_ptr<MpiTransport>;
+  using Transports = std::vector<std::shared_ptr<MpiTransport>>;
   const auto on_delete = [](MPI_Comm /*self*/, int /*key*/, void* value, void* /*extra*/) -> int {
-    const std::unique_ptr<Kept> kept(static_cast<Kept*>(value));
-    (*kept)->say_farewell();
+    const std::unique_ptr<Transports> all(static_cast<Transports*>(value));
+    // All before any wait, as another rank may be waiting in any one of them.
+    for (const auto& each : *all) each->say_farewell();
+    for (const auto& each : *all) each->await_farewell();
     return MPI_SUCCESS;
   };
-  int key = 0;
-  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr);
-  MPI_Comm_set_attr(MPI_COMM_SELF, key, std::make_unique<Kept>(transport).release());
+  static Transports* const transports = [&] {
+    auto* const all = new Transports;
+    int key = 0;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, all);
+    return all;
+  }();
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  transports->push_back(transport);
 }
 
 void share_out_gpus() {
