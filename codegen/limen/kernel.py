@@ -5,11 +5,13 @@ import inspect
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
+from types import CodeType
 from typing import Any, overload
 
 import sympy
 
-from limen.errors import Location, SpecError, calling_line
+from limen.errors import Location, SpecError, calling_line, is_users_file
 from limen.operators import displace
 from limen.stencil import Offset, Stencil, checked_dimensions
 from limen.symbols import DomainTest, Expression, checked_name, x, y, z
@@ -34,25 +36,31 @@ class Kernel:
     precisions: tuple[str, ...]
     threads: int
     location: Location
-    outer: dict[str, Any]
+    outer: dict[tuple[object, str], Any]
     is_cell_list: bool = False
 
 
-def outer_variables(function: Callable[..., Any]) -> dict[str, Any]:
-    """The global and enclosing variables that a function reads, as far as they have a value."""
-    function = inspect.unwrap(function)
-    if not inspect.isfunction(function):
-        return {}
-    names, pending = set(), [function.__code__]
-    while pending:
-        code = pending.pop()
-        names |= {i.argval for i in dis.get_instructions(code) if i.opname == "LOAD_GLOBAL"}
-        pending += filter(inspect.iscode, code.co_consts)
-    values = {name: value for name, value in function.__globals__.items() if name in names}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):
-            values[name] = cell.cell_contents
+def outer_variables(function: Callable[..., Any]) -> dict[tuple[object, str], Any]:
+    """What the user's functions behind this one only read from outside, by function and name."""
+    values: dict[tuple[object, str], Any] = {}
+    functions = [function] * inspect.isfunction(function)
+    for reader in functions:
+        own = {}
+        for name, cell in zip(reader.__code__.co_freevars, reader.__closure__ or (), strict=True):
+            with suppress(ValueError):  # It has no value yet.
+                own[name] = cell.cell_contents
+        if is_users_file(reader.__code__.co_filename):
+            scope, used = reader.__globals__, _instructions(reader.__code__)
+            own |= {name: scope[name] for op, name in used if op == "LOAD_GLOBAL" and name in scope}
+            stored = {name for op, name in used if op in ("STORE_GLOBAL", "STORE_DEREF")}
+            values |= {(reader, name): own[name] for name in own if name not in stored}
+        functions += [f for f in own.values() if inspect.isfunction(f) and f not in functions]
     return values
+
+
+def _instructions(code: CodeType) -> list[tuple[str, Any]]:
+    inner = (_instructions(value) for value in code.co_consts if inspect.iscode(value))
+    return list(chain(((i.opname, i.argval) for i in dis.Bytecode(code)), *inner))
 
 
 def checked_precisions(precisions: Iterable[str]) -> tuple[str, ...]:

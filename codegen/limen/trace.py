@@ -71,8 +71,8 @@ def _refuse_repeated_keys(kernel: Kernel) -> None:
 
 def _refuse_changed_variables(kernel: Kernel) -> None:
     """The function runs after the whole spec, so a loop's kernels would all see its last value."""
-    for name, now in outer_variables(kernel.function).items():
-        then = kernel.outer.get(name, now)
+    for (reader, name), now in outer_variables(kernel.function).items():
+        then = kernel.outer.get((reader, name), now)
         if then is not now and repr(then) != repr(now):
             raise SpecError(
                 f"it reads the variable {name!r}, which changes after the kernel is made; "

@@ -226,6 +226,18 @@ def test_a_kernels_variable_may_be_declared_later_or_again():
     assert limen("generate", write_spec(SPEC, text)) == 0
 
 
+def test_a_function_that_kernels_call_may_count_its_calls():
+    text = """
+        calls = 0
+        def named(value):
+            global calls
+            calls += 1
+            return let(f"part{calls}", value)
+        KERNELS = [sweep(lambda: {u: named(2 * u)}, name=name) for name in "AB"]
+        """
+    assert limen("generate", write_spec(SPEC, text)) == 0
+
+
 def test_two_specs_that_hold_one_kernel_are_named(capsys):
     specs = [write_spec(Path(f"{name}.py"), "from limen.library import Heat") for name in "ab"]
     assert limen("generate", *specs) == 2

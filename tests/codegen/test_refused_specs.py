@@ -206,6 +206,13 @@ CASES = [
     *((text, 4, cause) for text, cause in MODULES),
     ("from limen import lbm\nM = lbm.Model(D2Q9, force=[1, 0, 0])\n", 5, "has 3 component"),
     ("from limen import lbm\nM = lbm.Model(D3Q19, force=u)\n", 5, "has 1 component"),
+    ("def g(): return k\nk = 1; K = sweep(lambda: {u: g()}, name='K'); k = 2", 5, "'k', which"),
+    (
+        "from limen import lbm; M = lbm.Model(D2Q9)\n"
+        "K = [lbm.moving_wall(M, f'K{k}', velocity=lambda _: [k, 0]) for k in (1, 2)]\n",
+        5,
+        "'k', which changes",
+    ),
     ("from limen.library import heat\nK = heat(2, n)\n", 5, "use floor"),
     *((f"{KERNELS}S = scheme({arguments})\n", 9, cause) for arguments, cause in SCHEMES),
     ("K = sweep(lambda: {u: Max(u, 1) + Field('u')}, name='K')\n", 4, "spec.py:2"),
