@@ -10,11 +10,12 @@ from types import FrameType
 from typing import Any
 
 import sympy
+from sympy.logic.boolalg import Boolean
 
 from limen.errors import SpecError, is_users_file
 from limen.expressions import subexpressions
 from limen.field import Field
-from limen.symbols import Access, Coordinate, Expression, Let, SpecSymbol, comparison_error
+from limen.symbols import Access, Coordinate, Expression, Let, SpecSymbol, Step, comparison_error
 
 _Method = Callable[..., Any]
 
@@ -33,19 +34,38 @@ def _specs_call(frame: FrameType) -> str:
     return name if is_users_file(frame.f_code.co_filename) else ""
 
 
+def _is_whole(value: Expression) -> bool:
+    return isinstance(value, sympy.Expr) and bool(value.is_integer)
+
+
 def _no_comparison_of_values(compare: _Method) -> _Method:
     """`x == 0` is plain False in SymPy, which would drop a case without a word."""
 
     def checked(left: Expression, right: Any) -> Any:
-        if left is not right and isinstance(right, Number | sympy.Expr | Field):
+        if left is not right and isinstance(right, Number | sympy.Expr | Boolean | Field):
             instruction = _specs_instruction(sys._getframe(1))
             # Looking for a key or an item also compares, but means to, unless as in `x in (0, 9)`.
             tests = instruction == "COMPARE_OP" or (
-                instruction == "CONTAINS_OP" and isinstance(right, int) and left.is_integer
+                instruction == "CONTAINS_OP" and isinstance(right, int) and _is_whole(left)
             )
             if tests and left.atoms(SpecSymbol) and left != right:
                 raise comparison_error(left, right)
         return compare(left, right)
+
+    return checked
+
+
+def _no_search_of_a_set(hash_of: _Method) -> _Method:
+    """`x in {0, 9}` compares nothing, as no hash matches. Such a set is a constant of the code."""
+
+    def checked(value: Expression) -> Any:
+        frame = sys._getframe(1)
+        if _specs_instruction(frame) == "CONTAINS_OP":
+            sets = (each for each in frame.f_code.co_consts if isinstance(each, frozenset))
+            numbers = [item for each in sets for item in each if isinstance(item, int)]
+            if numbers and _is_whole(sympy.sympify(value)):
+                raise comparison_error(value, min(numbers))
+        return hash_of(value)
 
     return checked
 
@@ -114,6 +134,12 @@ def _inner_remainders_kept(evaluate: _Method) -> _Method:
 _RULES: tuple[tuple[type, str, Callable[[Any], _Method]], ...] = (
     (sympy.Expr, "__eq__", _no_comparison_of_values),
     (sympy.Expr, "__ne__", _no_comparison_of_values),
+    (Boolean, "__eq__", _no_comparison_of_values),
+    (Boolean, "__ne__", _no_comparison_of_values),
+    *(
+        (kind, "__hash__", _no_search_of_a_set)
+        for kind in (Coordinate, Step, Field, Access, sympy.Mod)
+    ),
     (sympy.Expr, "__bool__", _no_truth_of_integers),
     (Field, "__bool__", _no_truth_of_integers),
     (sympy.Derivative, "__new__", _no_derivative_of_the_opaque),
