@@ -16,8 +16,10 @@ constexpr int most_chunks = 4096;
 /// that the earlier ones have reached, and so finds the halo that they share in the cache.
 void follow_one_front(Tiles& tiles, const TileKernel& kernel, int planes, std::int64_t at_once) {
   const int columns = tiles.count.x * tiles.count.y;
-  const auto bands =
-      static_cast<int>(std::min<std::int64_t>((columns + at_once / 2) / at_once, UINT16_MAX));
+  // A band is best a little narrower than the device, and else as near to it as can be.
+  const double waves = columns / static_cast<double>(at_once);
+  const double wanted = waves >= 0.85 * std::ceil(waves) ? std::ceil(waves) : std::round(waves);
+  const auto bands = static_cast<int>(std::min<double>(wanted, UINT16_MAX));
   tiles.band = pieces(columns, bands);
   // While a band's tiles start, the front moves on by this share of the planes that a tile takes.
   const double share = tiles.band / static_cast<double>(at_once);
@@ -50,9 +52,7 @@ Tiles choose_tiles(const TileKernel& kernel, const TileRequest& request, const G
   for (int rows = kernel.most_rows; rows > 0; --rows) {
     const int core_y = flat ? 1 : rows * kernel.cells_per_row - 2 * kernel.halo;
     const auto bytes = static_cast<std::size_t>(rows * kernel.row_bytes + kernel.extra_bytes);
-    if (core_y < 1 || bytes > gpu.most_shared_bytes_per_block ||
-        pieces(size.y, core_y) > UINT16_MAX)
-      continue;
+    if (core_y < 1 || bytes > gpu.most_shared_bytes_per_block) continue;
     for (int chunks = least_chunks; chunks <= std::min(size.z, most_chunks); ++chunks) {
       const int chunk = pieces(size.z, chunks);
       const Cell count{pieces(size.x, kernel.core_x), pieces(size.y, core_y),

@@ -12,8 +12,8 @@ LIMEN_INLINE Real<Stored> widened(Stored value) {
   return static_cast<Real<Stored>>(value);
 }
 
-template <class Stored>
-LIMEN_INLINE Stored narrowed(Real<Stored> value) {
+template <class Stored, class Value>
+LIMEN_INLINE Stored narrowed(Value value) {
   return static_cast<Stored>(value);
 }
 
@@ -35,7 +35,7 @@ LIMEN_INLINE float widened(Half value) {
 }
 
 template <>
-LIMEN_INLINE Half narrowed(float value) {
+LIMEN_INLINE Half narrowed<Half>(float value) {
   return bits_as<Half>(static_cast<_Float16>(value));
 }
 
