@@ -5,8 +5,9 @@ import inspect
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any, overload
 
 import sympy
@@ -43,7 +44,8 @@ class Kernel:
 def outer_variables(function: Callable[..., Any]) -> dict[tuple[object, str], Any]:
     """What the user's functions behind this one only read from outside, by function and name."""
     values: dict[tuple[object, str], Any] = {}
-    functions = [function] * inspect.isfunction(function)
+    stored = set()
+    functions = _functions([function])
     for reader in functions:
         own = {}
         for name, cell in zip(reader.__code__.co_freevars, reader.__closure__ or (), strict=True):
@@ -52,10 +54,15 @@ def outer_variables(function: Callable[..., Any]) -> dict[tuple[object, str], An
         if is_users_file(reader.__code__.co_filename):
             scope, used = reader.__globals__, _instructions(reader.__code__)
             own |= {name: scope[name] for op, name in used if op == "LOAD_GLOBAL" and name in scope}
-            stored = {name for op, name in used if op in ("STORE_GLOBAL", "STORE_DEREF")}
-            values |= {(reader, name): own[name] for name in own if name not in stored}
-        functions += [f for f in own.values() if inspect.isfunction(f) and f not in functions]
-    return values
+            stored |= {name for op, name in used if op in ("STORE_GLOBAL", "STORE_DEREF")}
+            values |= {(reader, name): value for name, value in own.items()}
+        functions += [f for f in _functions(own.values()) if f not in functions]
+    return {key: value for key, value in values.items() if key[1] not in stored}
+
+
+def _functions(values: Iterable[Any]) -> list[FunctionType]:
+    bare = (value.func if isinstance(value, partial) else value for value in values)
+    return [value for value in bare if isinstance(value, FunctionType)]
 
 
 def _instructions(code: CodeType) -> list[tuple[str, Any]]:

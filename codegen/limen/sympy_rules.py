@@ -3,7 +3,7 @@
 import dis
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from numbers import Number
 from types import FrameType
@@ -15,9 +15,10 @@ from sympy.logic.boolalg import Boolean
 from limen.errors import SpecError, is_users_file
 from limen.expressions import subexpressions
 from limen.field import Field
-from limen.symbols import Access, Coordinate, Expression, Let, SpecSymbol, Step, comparison_error
+from limen.symbols import Access, Coordinate, Expression, Let, SpecSymbol, comparison_error
 
 _Method = Callable[..., Any]
+_CONTAINS = dis.opmap["CONTAINS_OP"]
 
 
 def _specs_instruction(frame: FrameType) -> str:
@@ -35,6 +36,8 @@ def _specs_call(frame: FrameType) -> str:
 
 
 def _is_whole(value: Expression) -> bool:
+    if isinstance(value, Let):
+        return _is_whole(value.value)
     return isinstance(value, sympy.Expr) and bool(value.is_integer)
 
 
@@ -56,15 +59,17 @@ def _no_comparison_of_values(compare: _Method) -> _Method:
 
 
 def _no_search_of_a_set(hash_of: _Method) -> _Method:
-    """`x in {0, 9}` compares nothing, as no hash matches. Such a set is a constant of the code."""
+    """`x in {0, 9}` compares nothing, as no hash matches."""
 
     def checked(value: Expression) -> Any:
         frame = sys._getframe(1)
-        if _specs_instruction(frame) == "CONTAINS_OP":
-            sets = (each for each in frame.f_code.co_consts if isinstance(each, frozenset))
-            numbers = [item for each in sets for item in each if isinstance(item, int)]
-            if numbers and _is_whole(sympy.sympify(value)):
-                raise comparison_error(value, min(numbers))
+        code = frame.f_code  # SymPy hashes so often that the cheap test comes first.
+        if code.co_code[frame.f_lasti] == _CONTAINS and is_users_file(code.co_filename):
+            *_, last = (i.argval for i in dis.get_instructions(code) if i.offset < frame.f_lasti)
+            searched = {**frame.f_globals, **frame.f_locals}.get(last, last)
+            numbers = isinstance(searched, Set) and {*map(type, searched)} in ({int}, {float})
+            if numbers and sympy.sympify(value).atoms(SpecSymbol):
+                raise comparison_error(value, min(searched))
         return hash_of(value)
 
     return checked
@@ -76,7 +81,7 @@ def _no_truth_of_integers(_: None) -> _Method:
     def checked(value: Any) -> bool:
         if _specs_instruction(sys._getframe(1)):
             number = sympy.sympify(value)
-            if number.is_integer and number.atoms(SpecSymbol):
+            if _is_whole(number) and number.atoms(SpecSymbol):
                 raise SpecError(
                     f"Python's `if` cannot test a cell's value; use Piecewise and Ne({value}, 0), "
                     "or `is None` to ask whether a value was given"
@@ -136,10 +141,8 @@ _RULES: tuple[tuple[type, str, Callable[[Any], _Method]], ...] = (
     (sympy.Expr, "__ne__", _no_comparison_of_values),
     (Boolean, "__eq__", _no_comparison_of_values),
     (Boolean, "__ne__", _no_comparison_of_values),
-    *(
-        (kind, "__hash__", _no_search_of_a_set)
-        for kind in (Coordinate, Step, Field, Access, sympy.Mod)
-    ),
+    (sympy.Expr, "__hash__", _no_search_of_a_set),
+    (Field, "__hash__", _no_search_of_a_set),
     (sympy.Expr, "__bool__", _no_truth_of_integers),
     (Field, "__bool__", _no_truth_of_integers),
     (sympy.Derivative, "__new__", _no_derivative_of_the_opaque),

@@ -11,6 +11,7 @@ import sympy
 
 from limen.errors import Location, SpecError
 from limen.expressions import subexpressions
+from limen.field import Field
 from limen.kernel import Kernel, Link, outer_variables
 from limen.operators import shift, traced_dimensions
 from limen.solve import solve_for_outside
@@ -69,11 +70,20 @@ def _refuse_repeated_keys(kernel: Kernel) -> None:
             seen.add(text)
 
 
+def _meaning(value: Any) -> object:
+    """Equal for values that give the same kernel. A let or a field prints only its name."""
+    if isinstance(value, list | tuple | sympy.MatrixBase):
+        return [_meaning(item) for item in value]
+    if isinstance(value, Field | sympy.Expr):
+        return [repr(subexpressions([part])) for part in _components(as_expression(value))]
+    return repr(value)
+
+
 def _refuse_changed_variables(kernel: Kernel) -> None:
     """The function runs after the whole spec, so a loop's kernels would all see its last value."""
     for (reader, name), now in outer_variables(kernel.function).items():
         then = kernel.outer.get((reader, name), now)
-        if then is not now and repr(then) != repr(now):
+        if then is not now and _meaning(then) != _meaning(now):
             raise SpecError(
                 f"it reads the variable {name!r}, which changes after the kernel is made; "
                 "use another variable, or make the kernel in a function that takes this one"

@@ -245,8 +245,9 @@ Change Bindings<Backend>::new_payloads(Binding<Backend>& binding, const PayloadS
     return [this, &binding, per_entry, values = std::move(values)] {
       const std::span bytes = std::as_bytes(std::span(values));
       if (bytes.size() != binding.payload_memory.size()) {
+        // A binding's first payloads come before any launch knows of it.
+        if (binding.payload_memory.size() > 0) revision_ = new_revision();
         binding.payload_memory = Buffer<std::byte, Backend>(bytes.size());
-        revision_ = new_revision();
       }
       binding.payloads = {binding.payload_memory.data(), per_entry ? 1U : 0U,
                           per_entry ? binding.list.entries().size() : 1};

@@ -238,6 +238,21 @@ def test_a_function_that_kernels_call_may_count_its_calls():
     assert limen("generate", write_spec(SPEC, text)) == 0
 
 
+def test_a_spec_may_search_its_own_tables_and_fill_a_global_once():
+    text = """
+        weights = None
+        def build():
+            global weights
+            weights = {x: 1}
+        def weight(k, axis):
+            if weights is None:
+                build()
+            return weights[axis] if k in {0, 1} and axis in weights else 2
+        KERNELS = [sweep(lambda: {u: weight(0, x) * u}, name=name) for name in "AB"]
+        """
+    assert limen("generate", write_spec(SPEC, text)) == 0
+
+
 def test_two_specs_that_hold_one_kernel_are_named(capsys):
     specs = [write_spec(Path(f"{name}.py"), "from limen.library import Heat") for name in "ab"]
     assert limen("generate", *specs) == 2
