@@ -126,7 +126,8 @@ void Packing<Backend>::use_buffers(std::byte* out, std::byte* in, bool with_imag
     const BlockState* const from = own(route.from_block);
     const BlockState* const to = own(route.to_block);
     const bool within_gpu = std::is_same_v<Backend, Gpu> && from != nullptr && to != nullptr;
-    const Copy wide = within_gpu ? in_whole_sectors(copy, route, *from, *to) : copy;
+    const Copy wide =
+        within_gpu && !route.beyond_grid ? in_whole_sectors(copy, route, *from, *to) : copy;
     (from == nullptr ? unpack : pack).push_back(wide);
     if (with_images && from != nullptr && !(within_gpu && take_as_images(route, wide)))
       pack_but_images.push_back(wide);

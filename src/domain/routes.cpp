@@ -59,38 +59,62 @@ std::map<std::pair<std::string, int>, Layers> layers_of(const Halo& halo, const 
   return layers;
 }
 
+/// Removes a box from others, and returns the parts that they lose.
+std::vector<Box> take_from(std::vector<Box>& boxes, Box taken) {
+  std::vector<Box> parts;
+  for (const Box& box : std::exchange(boxes, {})) {
+    const Box part = common(box, taken);
+    if (part.count() > 0) parts.push_back(part);
+    for (const Box& rest : shell(box, part)) {
+      if (rest.count() > 0) boxes.push_back(rest);
+    }
+  }
+  return parts;
+}
+
 /// Adds the routes that bring a block's halo its ghost cells beyond the grid. Each value comes from
-/// the block that reads it in plain steps: the nearest, or the one that a population moves into.
+/// a block that reads it in plain steps: the one that a population moves into, or else the nearest.
 void add_beyond_grid(std::vector<Route>& routes, const Partition& partition, int rank,
                      std::size_t block, const StoredField& field, int component) {
   const Cell origin = partition.cells(block).begin;
   const Cell move = field.lattice.size > 0 ? field.lattice.offset(component) : Cell{};
-  const int ghost = field.ghost - field.halo;
   Box wide = partition.cells(block);
   Box grid{{}, partition.grid()};
+  Cell ghost;
   for (int axis = 0; axis < partition.dimensions(); ++axis) {
     const int halo = partition.counts()[axis] > 1 ? field.halo : 0;
+    ghost[axis] = field.ghost - field.halo;
     wide.begin[axis] -= halo;
     wide.end[axis] += halo;
     if (partition.period()[axis] == 0) continue;
     grid.begin[axis] -= field.ghost;
     grid.end[axis] += field.ghost;
   }
-  for (const auto& share : partition.shares(wide)) {
-    if (share.block == block && share.offset == origin) continue;
-    if (partition.owner(block) != rank && partition.owner(share.block) != rank) continue;
-    Box cells = share.cells.moved(share.offset);
+  const auto read_by = [&](Box cells) {
     for (int axis = 0; axis < partition.dimensions(); ++axis) {
       const bool whole = partition.counts()[axis] == 1;
-      cells.begin[axis] -= whole || cells.begin[axis] == grid.begin[axis] ? ghost : move[axis];
-      cells.end[axis] -= whole || cells.end[axis] == grid.end[axis] ? -ghost : move[axis];
+      cells.begin[axis] -=
+          whole || cells.begin[axis] == grid.begin[axis] ? ghost[axis] : move[axis];
+      cells.end[axis] -= whole || cells.end[axis] == grid.end[axis] ? -ghost[axis] : move[axis];
     }
-    for (const Box& strip : shell(cells, common(cells, grid))) {
-      if (strip.count() == 0) continue;
-      routes.push_back({field.name, component, share.block, strip.begin - share.offset, block,
-                        strip.moved(-origin)});
+    return cells;
+  };
+  std::vector<Box> wanted{read_by(common(wide, grid))};
+  take_from(wanted, grid);
+  const std::vector<Partition::Share> shares = partition.shares(wide);
+  const auto fetch = [&](const Partition::Share& share, Box cells) {
+    for (const Box& part : take_from(wanted, cells)) {
+      if (share.block == block && share.offset == origin) continue;
+      if (partition.owner(block) != rank && partition.owner(share.block) != rank) continue;
+      routes.push_back({field.name, component, share.block, part.begin - share.offset, block,
+                        part.moved(-origin), true});
     }
-  }
+  };
+  for (const auto& share : shares) fetch(share, read_by(share.cells.moved(share.offset)));
+  if (field.lattice.size > 0) return;
+  // Those beside a block that is left out may still be read along a diagonal.
+  take_from(wanted, partition.cells(block).grown(ghost));
+  for (const auto& share : shares) fetch(share, share.cells.moved(share.offset).grown(ghost));
 }
 
 /// A rank's blocks, and those whose ghost layers may lie in them.

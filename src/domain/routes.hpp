@@ -18,6 +18,7 @@ struct Route {
   Cell from;
   std::size_t to_block;
   Box to;
+  bool beyond_grid = false;
 };
 
 /// The routes that start or end at a rank, at a parity of the step. Any two ranks find those

@@ -42,7 +42,8 @@ class SplitSimulation {
 
   SplitSimulation(const World& world, const DomainOptions& options)
       : domain(world.extent(), options) {
-    set_first_values(domain, domain.template add<Number>("u", world.options));
+    set_first_values(domain, domain.template add<Number>("u", world.options),
+                     Kernels::needs.diagonal);
     for (const Block<Backend>& block : domain.blocks()) {
       if constexpr (requires { Kernels::add_fields(block); }) Kernels::add_fields(block);
     }
@@ -141,6 +142,7 @@ void try_random_splits(const Ranks& ranks) {
     if (Box{{}, world.size}.count() < ranks.size()) continue;
     DomainOptions split = random_split(world, seed, ranks);
     split.halo = Case<Backend>::needs.halo;
+    if (Case<Backend>::needs.in_solids) split.solid = nullptr;
     expect_the_bits_of_one_block<Case, Backend>(world, split);
     if (ranks.sum(::testing::Test::HasFailure() ? 1 : 0) > 0) return;
   }

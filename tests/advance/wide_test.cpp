@@ -29,7 +29,7 @@ struct StencilCase {
 
 template <class B>
 struct BlurCase : StencilCase<double, B, Blur, BlurStep, BlurHold> {
-  static constexpr Needs needs{};
+  static constexpr Needs needs{.diagonal = true};
 };
 
 template <class B>
@@ -102,7 +102,7 @@ struct FilmCase {
 
 template <class B>
 struct WarmCase {
-  static constexpr Needs needs{.dimensions = 2, .lattice = D2Q9};
+  static constexpr Needs needs{.dimensions = 2, .lattice = D2Q9, .in_solids = true};
   using Number = double;
   using Scheme = Warm<Number, B>;
   static void add_fields(const Block<B>& block) {

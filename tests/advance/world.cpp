@@ -18,13 +18,17 @@ constexpr auto first_value = [](Cell cell, int k) {
 
 /// A ghost cell beyond the grid that a caller need not set, as no plain step of this block reads
 /// it.
-bool is_for_another_block(const Geometry& block, Cell cell, Cell move) {
+bool is_for_another_block(const Geometry& block, Cell cell, Cell move, bool diagonal) {
   if (Box{{}, block.grid}.contains(cell)) return false;
   const Cell reader = wrapped(cell + move, block.period);
   for (int axis = 0; axis < 3; ++axis) {
     if (cell[axis] < 0 || cell[axis] >= block.grid[axis]) continue;
     const int own = std::clamp(reader[axis], 0, block.grid[axis] - 1) - block.origin[axis];
-    if (own < 0 || own >= block.size[axis]) return true;
+    const auto is_own = [&](int by) {
+      const int i = wrapped(own + by, block.period[axis]);
+      return i >= 0 && i < block.size[axis];
+    };
+    if (!is_own(0) && !(diagonal && (is_own(-1) || is_own(1)))) return true;
   }
   return false;
 }
@@ -76,13 +80,15 @@ void set_owners(AnyFlags& flags, const World& world, int boundaries) {
 }
 
 template <class Target, class Number>
-void set_first_values(const Target& target, const Field<Number>& field) {
+void set_first_values(const Target& target, const Field<Number>& field,
+                      [[maybe_unused]] bool diagonal) {
   if constexpr (requires { target.blocks(); }) {
     for (const auto& block : target.blocks()) {
       const StoredField& stored = block.state()->find(field.name());
       fill(block, field, [&](Cell cell, int k) {
         const Cell move = stored.lattice.size > 0 ? stored.lattice.offset(k) : Cell{};
-        return is_for_another_block(block.geometry(), cell, move) ? 7 : first_value(cell, k);
+        return is_for_another_block(block.geometry(), cell, move, diagonal) ? 7
+                                                                            : first_value(cell, k);
       });
     }
   } else {
@@ -91,11 +97,11 @@ void set_first_values(const Target& target, const Field<Number>& field) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define LIMEN_INSTANTIATE_WORLD(Target, AnyFlags)                     \
-  template void set_owners(AnyFlags&, const World&, int);             \
-  template void set_first_values(const Target&, const Field<Half>&);  \
-  template void set_first_values(const Target&, const Field<float>&); \
-  template void set_first_values(const Target&, const Field<double>&)
+#define LIMEN_INSTANTIATE_WORLD(Target, AnyFlags)                           \
+  template void set_owners(AnyFlags&, const World&, int);                   \
+  template void set_first_values(const Target&, const Field<Half>&, bool);  \
+  template void set_first_values(const Target&, const Field<float>&, bool); \
+  template void set_first_values(const Target&, const Field<double>&, bool)
 // NOLINTEND(bugprone-macro-parentheses)
 
 LIMEN_INSTANTIATE_WORLD(Block<Cpu>, Flags<Cpu>);

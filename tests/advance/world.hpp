@@ -25,6 +25,8 @@ struct Needs {
   int components = 1;
   bool west_inlet = false;  ///< The last boundary has the west side, and nothing else.
   int halo = 4;             ///< That a pass on a domain needs.
+  bool diagonal = false;    ///< Its stencil reads the ghost cells at a block's edges and corners.
+  bool in_solids = false;   ///< A field lives in solid cells too, so no block may be left out.
 };
 
 /// How boundaries get their lists.
@@ -168,8 +170,9 @@ inline Flag flag(int owner) { return Flag(std::to_string(owner)); }
 template <class AnyFlags>
 void set_owners(AnyFlags& flags, const World& world, int boundaries);
 
-/// Fills a field of a block or a domain with small noise.
+/// Fills a field of a block or a domain with small noise. A domain's blocks get wrong values in the
+/// ghost cells beyond the grid that they need not have.
 template <class Target, class Number>
-void set_first_values(const Target& target, const Field<Number>& field);
+void set_first_values(const Target& target, const Field<Number>& field, bool diagonal = false);
 
 }  // namespace limen::test
